@@ -47,6 +47,34 @@ static void a_buffer_may_be_chosen_at_run_time(void **state)
     drx_shader_release(shader);
 }
 
+static void threads_store_to_both_halves_of_a_word(void **state)
+{
+    need(DRX_FEATURE_INT16);
+    const char *source = "StructuredBuffer<uint> In; RWByteAddressBuffer Out;\n"
+                         "[numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) {\n"
+                         "Out.Store<uint16_t>(2 * i, 0xffff);\n"
+                         "Out.Store<uint16_t>(2 * i, (uint16_t)In[i]);\n"
+                         "Out.Store<uint16_t3>(8 + 6 * i, (uint16_t)i + uint16_t3(10, 20, 30)); }";
+    const uint32_t in[] = {1, 0x8002, 0, 0xfffe};
+    const uint16_t expected[] = {1,  0x8002, 0,  0xfffe, 10, 20, 30, 11,
+                                 21, 31,     12, 22,     32, 13, 23, 33};
+    const char *const flags[] = {"-O3", "-O0", "-Gis", "-Zi"};
+    for (size_t i = 0; i < DRX_COUNT(flags); i++)
+        assert_gives(COMPILE(source, "-enable-16bit-types", flags[i]), in, expected);
+}
+
+/* The expected values are t * t * (3 - 2 * t) in exact arithmetic, rounded once. */
+static void half_smoothstep_is_rounded_once(void **state)
+{
+    need(DRX_FEATURE_FLOAT16 | DRX_FEATURE_STORAGE16);
+    const char *source = "StructuredBuffer<half2> In; RWStructuredBuffer<half2> Out;\n" ONE_THREAD
+                         "{ Out[0] = smoothstep(In[0], In[1], In[2]); }";
+    /* From 0.75 to 10.5 at 1, and from -0.5 to 24.5 at 23. */
+    const uint16_t in[] = {0x3a00, 0xb800, 0x4940, 0x4e20, 0x3c00, 0x4dc0};
+    const uint16_t expected[] = {0x17f1, 0x3beb};
+    assert_gives(COMPILE(source, "-enable-16bit-types"), in, expected);
+}
+
 #define MATRICES                                                                                   \
     "StructuredBuffer<int4> In; RWStructuredBuffer<int4> Out;\n" ONE_THREAD                        \
     "{ int2x2 a = int2x2(In[0]), b = int2x2(In[1]);\n"
@@ -118,6 +146,8 @@ int main(void)
         TEST(bits_of_16_are_counted_and_reversed),
         TEST(bits_of_64_are_counted_and_reversed),
         TEST(a_buffer_may_be_chosen_at_run_time),
+        TEST(threads_store_to_both_halves_of_a_word),
+        TEST(half_smoothstep_is_rounded_once),
         TEST(unary_operators_work_on_matrices),
         TEST(binary_operators_work_on_matrices),
         TEST(matrix_operators_work_on_arrays_members_and_other_widths),

@@ -90,6 +90,24 @@ static void textures_and_samplers_come_in_arrays(void **state)
     drx_sampler_release(sampler);
 }
 
+static void threads_choose_between_elements(void **state)
+{
+    const char *source = UINT_OUT "StructuredBuffer<uint> A[3]; Buffer<uint> B[2];"
+                                  "uint first(StructuredBuffer<uint> buffer) { return buffer[0]; }"
+                                  "[numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) {"
+                                  "  StructuredBuffer<uint> a = A[0]; Buffer<uint> b = B[0];"
+                                  "  for (uint n = 0; n < i; n++) if (n < 2) a = A[n + 1];"
+                                  "  if (i & 1) b = B[1];"
+                                  "  uint kept = NonUniformResourceIndex(i % 3);"
+                                  "  Out[i] = a[0] + b[0] + 100 * first(A[kept]); }";
+    const uint32_t expected[] = {111, 222, 313, 123};
+    const char *const flags[] = {"-O3", "-O0", "-Zi"};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+        assert_kernel_computes(kernel_with(source, (const char *const[]){flags[i], NULL}), expected,
+                               {"A[0]", WORD(1)}, {"A[1]", WORD(2)}, {"A[2]", WORD(3)},
+                               {"B[0]", WORD(10)}, {"B[1]", WORD(20)});
+}
+
 static void wrong_elements_are_refused(void **state)
 {
     drx_kernel *kernel =
@@ -138,6 +156,7 @@ int main(void)
         TEST(each_element_has_its_own_counter_and_barriers),
         TEST(an_unbounded_array_is_null_wherever_it_is_left_out),
         TEST(textures_and_samplers_come_in_arrays),
+        TEST(threads_choose_between_elements),
         TEST(wrong_elements_are_refused),
         TEST(resources_are_bound_by_vulkan_numbers),
     };

@@ -5,7 +5,7 @@
 #include "shader/reflect.h"
 
 /* Part of the cache's key. Raise it when a pass, or what we ask of a compiler, changes. */
-enum { DRX_PASSES_VERSION = 6 };
+enum { DRX_PASSES_VERSION = 7 };
 
 /* A pass keeps the reflection true. It need not check its edits for lack of memory. */
 typedef drx_status drx_pass(drx_spv *module, drx_reflection *reflection);
@@ -15,10 +15,14 @@ drx_pass drx_pass_consume_values;
 drx_pass drx_pass_derivatives;
 drx_pass drx_pass_image_formats;
 drx_pass drx_pass_barriers;
+drx_pass drx_pass_chosen_resources;
 drx_pass drx_pass_clamp;
 drx_pass drx_pass_division;
 drx_pass drx_pass_float_to_int;
 drx_pass drx_pass_half_packing;
+drx_pass drx_pass_half_smoothstep;
+drx_pass drx_pass_half_stores;
+drx_pass drx_pass_non_uniform;
 drx_pass drx_pass_not_equal;
 drx_pass drx_pass_whole_texels;
 drx_pass drx_pass_wave_nan;
