@@ -1,12 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 
-# Each kernels/NAME.glsl becomes `const char drx_glsl_NAME[]`.
-file(GLOB kernels CONFIGURE_DEPENDS */kernels/*.glsl)
+# Each kernels/NAME.KIND becomes `const char drx_KIND_NAME[]`.
+file(GLOB kernels CONFIGURE_DEPENDS */kernels/*.glsl */kernels/*.hlsli */kernels/*.h)
 foreach(kernel IN LISTS kernels)
-    cmake_path(GET kernel STEM name)
-    set(embedded ${CMAKE_CURRENT_BINARY_DIR}/glsl_${name}.c)
+    string(REGEX REPLACE ".*/(.*)\\.(.*)" "\\2_\\1" name ${kernel})
+    set(embedded ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
     add_custom_command(OUTPUT ${embedded}
-        COMMAND ${CMAKE_COMMAND} -DINPUT=${kernel} -DOUTPUT=${embedded} -DSYMBOL=drx_glsl_${name}
+        COMMAND ${CMAKE_COMMAND} -DINPUT=${kernel} -DOUTPUT=${embedded} -DSYMBOL=drx_${name}
             -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
         DEPENDS ${kernel} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM)
     list(APPEND sources ${embedded})

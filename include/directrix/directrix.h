@@ -20,5 +20,6 @@
 #include "sampler.h"
 #include "shader.h"
 #include "texture.h"
+#include "work_graph.h"
 
 #endif
