@@ -49,6 +49,7 @@ typedef struct drx_shader_info {
     uint32_t wave_size_min, wave_size_max, wave_size_preferred;
     uint32_t entry_count;                         /* 1, or a library's number */
     const struct drx_member_info *push_constants; /* their structure, or NULL */
+    uint32_t constant_count;                      /* of specialisation constants */
 } drx_shader_info;
 
 DRX_API const drx_shader_info *drx_shader_get_info(const drx_shader *shader);
@@ -142,6 +143,17 @@ typedef struct drx_resource_info {
 
 /** The resources that the source declares. DXIL keeps only those that are used. */
 DRX_API const drx_resource_info *drx_shader_resource(const drx_shader *shader, uint32_t index);
+
+/* A specialisation constant: [[vk::constant_id]], or GLSL's constant_id and local_size_x_id. */
+typedef struct drx_constant_info {
+    const char *name; /* "" if it has none */
+    uint32_t id;
+    drx_scalar_kind scalar;
+    uint32_t scalar_bytes;
+} drx_constant_info;
+
+/** Those that the code keeps; DXIL has none. drx_kernel_desc sets them. */
+DRX_API const drx_constant_info *drx_shader_constant(const drx_shader *shader, uint32_t index);
 
 typedef struct drx_entry_info {
     const char *name;

@@ -211,6 +211,32 @@ static drx_status reflect_push_constants(const drx_spv *module, drx_reflection *
     return DRX_OK;
 }
 
+static drx_status reflect_constants(const drx_spv *module, drx_reflection *reflection)
+{
+    drx_details *details = &reflection->details;
+    size_t count = 0;
+    DRX_SPV_EACH (op, module)
+        count += drx_spv_found(drx_spv_decoration(module, op->result, SpvDecorationSpecId));
+    details->constants = drx_arena_alloc(&details->arena, count, sizeof *details->constants);
+    if (!details->constants)
+        return drx_fail_memory();
+    DRX_SPV_EACH (op, module) {
+        const drx_spv_op *id = drx_spv_decoration(module, op->result, SpvDecorationSpecId);
+        if (!drx_spv_found(id))
+            continue;
+        drx_constant_info *info = &details->constants[reflection->info.constant_count++];
+        const drx_spv_op *type = drx_spv_def(module, op->type);
+        info->id = drx_spv_word(id, 3);
+        info->scalar = drx_reflect_scalar(type, &info->scalar_bytes);
+        if (type->opcode == SpvOpTypeBool)
+            info->scalar = DRX_SCALAR_BOOL;
+        info->name = drx_arena_strdup(&details->arena, drx_spv_name(module, op->result));
+        if (!info->name)
+            return drx_fail_memory();
+    }
+    return DRX_OK;
+}
+
 static drx_status read_origin(const drx_spv *module, drx_reflection *reflection)
 {
     reflection->from_hlsl = module->generator >> 16 == GENERATOR_DXC;
@@ -237,6 +263,7 @@ drx_status drx_reflect(const drx_spv *module, const char *entry, drx_reflection 
     DRX_TRY(drx_measures_find(module, &reflection->measures));
     DRX_TRY(reflect_entries(module, reflection));
     DRX_TRY(reflect_push_constants(module, reflection));
+    DRX_TRY(reflect_constants(module, reflection));
     DRX_SPV_EACH (op, module)
         if (drx_is_resource(op))
             DRX_TRY(drx_reflect_resource(module, op, reflection));

@@ -12,9 +12,11 @@ void drx_details_move(drx_details *to, drx_details *from, const drx_shader_info 
 {
     to->arena = from->arena;
     to->entries = from->entries;
+    to->constants = from->constants;
     to->from_dxil = from->from_dxil;
     from->arena = (drx_arena){0};
     from->entries = NULL;
+    from->constants = NULL;
     if (info->stage == DRX_STAGE_LIBRARY || !info->entry_count)
         return;
     drx_entry_info *entry = &to->entries[0].info;
@@ -113,6 +115,13 @@ const drx_entry_info *drx_shader_entry(const drx_shader *shader, uint32_t index)
     if (!shader || index >= drx_shader_get_info(shader)->entry_count)
         return NULL;
     return &drx_shader_details(shader)->entries[index].info;
+}
+
+const drx_constant_info *drx_shader_constant(const drx_shader *shader, uint32_t index)
+{
+    if (!shader || index >= drx_shader_get_info(shader)->constant_count)
+        return NULL;
+    return &drx_shader_details(shader)->constants[index];
 }
 
 const drx_parameter_info *drx_entry_input(const drx_entry_info *entry, uint32_t index)

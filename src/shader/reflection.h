@@ -26,8 +26,9 @@ typedef struct drx_entry {
 
 /* Empty when zeroed. */
 typedef struct drx_details {
-    drx_arena arena; /* the entries, members and parameters, and their strings */
+    drx_arena arena; /* the entries, constants, members and parameters, and their strings */
     drx_entry *entries;
+    drx_constant_info *constants;
     bool from_dxil;
     _Atomic(char *) json; /* made on first use */
 } drx_details;

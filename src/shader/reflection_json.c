@@ -164,6 +164,19 @@ static void add_entry(node list, const drx_entry_info *entry)
         add_parameter(outputs, drx_entry_output(entry, i));
 }
 
+static void add_constants(node root, const drx_shader *shader)
+{
+    node list = add(root, "specializationConstants", json_object_new_array());
+    for (uint32_t i = 0; drx_shader_constant(shader, i); i++) {
+        const drx_constant_info *constant = drx_shader_constant(shader, i);
+        node object = add(list, NULL, json_object_new_object());
+        add_string(object, "name", constant->name);
+        add_number(object, "id", constant->id);
+        add_scalar(object, constant->scalar);
+        add_number(object, "scalarBytes", constant->scalar_bytes);
+    }
+}
+
 /* NULL when memory runs out. */
 static char *make_json(const drx_shader *shader)
 {
@@ -181,6 +194,8 @@ static char *make_json(const drx_shader *shader)
         add_resource(resources, drx_shader_resource(shader, i), spirv);
     if (info->push_constants)
         add_member(root, "pushConstants", info->push_constants);
+    if (info->constant_count)
+        add_constants(root, shader);
 
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     const char *text = failed ? NULL : json_object_to_json_string_ext(root.json, style);

@@ -1,12 +1,14 @@
 """`drx run SHADER` with buffers, constants and samplers, and --watch."""
 
+import contextlib
+import itertools
 import subprocess
 import threading
 
 import numpy as np
 import pytest
 from conftest import PROGRAM
-from jobs import printed
+from jobs import dispatch, job, printed, show, zeros
 
 MAIN = "[numthreads(4, 1, 1)] void main(uint i : SV_DispatchThreadID)"
 SCALE = f"""
@@ -90,6 +92,40 @@ def test_glsl(drx):
     assert printed(result.stdout) == ["4, 4"]
 
 
+SPECIAL = f"""
+[[vk::constant_id(1)]] const int Step = 1; [[vk::constant_id(2)]] const float Start = 0;
+[[vk::constant_id(3)]] const bool Negate = false; RWStructuredBuffer<float> Out;
+{MAIN} {{ Out[i] = (Negate ? -1 : 1) * (Start + Step * (int)i); }}
+"""
+
+
+def test_specialisation_constants(drx):
+    line = "Step=-2 2=0.5 Negate=true --groups 1"
+    assert printed(run(drx, SPECIAL, line).stdout) == ["-0.5, 1.5, 3.5, 5.5"]
+    assert "Step: must be a whole number" in run(drx, SPECIAL, "Step=0.5", status=1).stderr
+    assert "did you mean 'Step'" in run(drx, SPECIAL, "Stpe=1", status=1).stderr
+    assert "specialisation constant 3: bool Negate" in drx("compile", "s.hlsl", "--reflect").stdout
+    assert '"specializationConstants"' in drx("compile", "s.hlsl", "--reflect", "--json").stdout
+
+    shader = {"type": "hlsl", "sourcePath": "s.hlsl", "specializationConstants": {"Step": 3}}
+    call = dispatch("s", Out="Out")
+    result = drx.run(job({"Out": zeros(4)}, call, show("Out"), s=shader))
+    assert printed(result.stdout) == ["0, 3, 6, 9"]
+    misplaced = job({"Out": zeros(4)}, {**call, "constants": {"Step": 3}}, s=shader)
+    drx.refuses(misplaced, "Step", "specializationConstants")
+
+
+def test_a_specialised_group_size(drx):
+    source = """#version 460
+    layout(local_size_x_id = 0) in; layout(binding = 0) buffer Out { uint values[]; };
+    void main() { values[gl_GlobalInvocationID.x] = gl_LocalInvocationID.x; }
+    """
+    result = run(drx, source, "0=3 --threads 6", name="s.comp")
+    assert printed(result.stdout) == ["0, 1, 2, 0, 1, 2"]
+    result = run(drx, source, "0=3 --groups 2", name="s.comp", status=1)
+    assert "no input gives it a size" in result.stderr
+
+
 def test_printf_is_shown(drx):
     source = f'{MAIN} {{ if (i == 2) printf("thread %u", i); }}'
     assert "thread 2\n" in run(drx, source, "").stdout
@@ -118,10 +154,14 @@ def test_expected_values_are_not_the_starting_ones(drx):
         ("In=1 Scal=2", 1, "did you mean 'Scale'"),
         ("In=1 Scale=1,2", 1, "takes 1 value(s)"),
         ("In=1 Scale=big", 1, "Scale: must be a number"),
-        ("In=1", 1, "Scale"),
-        ("In=gone.npy Scale=1", 1, "no file 'gone.npy'"),
+        ("In=1", 1, "add Scale=VALUE"),
+        ("Scale=1 --threads 1", 1, "add In=FILE"),
+        ("In=1,x Scale=1", 1, "In: must be a number"),
+        ("In=1 Scale=1 --out Out=a.npy:4000000000x4", 1, "Out: its size is more than"),
+        ("In=1 Scale=1 --expect Out=1 --absolute -1", 2, "--absolute takes a number"),
+        ("In=gone.npy Scale=1", 1, "In: there is no file 'gone.npy'"),
         ("In=1 Scale=1 --out In=a.npy", 1, "read-only"),
-        ("In=1 Scale=1 --out Out=a.png", 1, "for textures"),
+        ("In=1 Scale=1 --out Out=a.png", 1, "--out Out: image files such as 'a.png'"),
         ("In=sampler:linear", 1, "takes no sampler"),
         ("In=1 In=2", 2, "both '1' and '2'"),
         ("--threads 1,0", 2, "numbers above 0"),
@@ -137,11 +177,11 @@ def test_mistakes(drx, line, status, message):
     assert [path.name for path in drx.folder.iterdir()] == ["s.hlsl"]
 
 
-def test_watch_follows_includes_and_survives_errors(drx):
-    source = f'#include "n.h"\nRWBuffer<int> Out; {MAIN} {{ Out[i] = N; }}'
-    (drx.folder / "s.hlsl").write_text(source)
+@contextlib.contextmanager
+def watching(drx, *words):
+    """Gives a function that saves a file as editors do, and reads one run's lines."""
     process = subprocess.Popen(
-        [PROGRAM, "run", "s.hlsl", "--threads", "1", "--watch"],
+        [PROGRAM, "run", "s.hlsl", *words, "--watch"],
         cwd=drx.folder,
         env=drx.environment,
         stdout=subprocess.PIPE,
@@ -151,22 +191,35 @@ def test_watch_follows_includes_and_survives_errors(drx):
     guard = threading.Timer(300, process.kill)
     guard.start()
 
-    def wait_for(text):
-        assert any(text in line for line in process.stdout)
-        assert any("watching" in line for line in process.stdout)
+    def next_run(name=None, data=b""):
+        if name:
+            (drx.folder / "saving").write_bytes(data)
+            (drx.folder / "saving").replace(drx.folder / name)
+        return "".join(itertools.takewhile(lambda line: "watching" not in line, process.stdout))
 
     with process:
         try:
-            wait_for("does not compile")
-            for name, text, expected in [
-                ("n.h", "#define N 1", "'Out': 1"),
-                ("n.h", "#define N oops", "oops"),
-                ("n.h", "#define N 2", "'Out': 2"),
-                ("s.hlsl", source.replace("= N", "= -N"), "'Out': -2"),
-            ]:
-                (drx.folder / "saving").write_text(text)
-                (drx.folder / "saving").replace(drx.folder / name)
-                wait_for(expected)
+            yield next_run
         finally:
             guard.cancel()
             process.kill()
+
+
+def test_watch_follows_includes_and_survives_errors(drx):
+    source = f'#include "n.h"\nRWBuffer<int> Out; {MAIN} {{ Out[i] = N; }}'
+    (drx.folder / "s.hlsl").write_text(source)
+    with watching(drx, "--threads", "1") as next_run:
+        assert "does not compile" in next_run()
+        assert "'Out': 1" in next_run("n.h", b"#define N 1")
+        assert "oops" in next_run("n.h", b"#define N oops")
+        assert "'Out': 2" in next_run("n.h", b"#define N 2")
+        assert "'Out': -2" in next_run("s.hlsl", source.replace("= N", "= -N").encode())
+
+
+def test_watch_follows_data_but_not_its_own_writes(drx):
+    (drx.folder / "s.hlsl").write_text(SCALE)
+    with watching(drx, "In=a.bin", "Scale=2", "--out", "Out=a.bin") as next_run:
+        assert "no file 'a.bin'" in next_run()
+        assert "written" in next_run("a.bin", np.float32(3).tobytes())
+        assert "'s.hlsl' changed" in next_run("s.hlsl", SCALE.encode())
+        assert np.fromfile(drx.folder / "a.bin", np.float32).tolist() == [12]

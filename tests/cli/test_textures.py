@@ -2,6 +2,7 @@
 
 import json
 
+import jsonschema
 import numpy as np
 import pytest
 from images import read_png, write_png
@@ -68,7 +69,6 @@ def test_resources_of_the_wrong_kind(drx):
 
 
 def test_schema_accepts_the_examples():
-    jsonschema = pytest.importorskip("jsonschema")
     schema = json.loads((ROOT / "docs/job.schema.json").read_text())
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)

@@ -111,7 +111,7 @@ def test_npy_as_numpy_saves_it(drx):
         (np.ones((2, 3), np.float32, order="F"), None, "Fortran order"),
         (np.ones(2, np.complex64), None, "dtype '<c8'"),
         (np.ones(2, "f4,i4"), None, "records"),
-        (np.ones(2, np.float64), None, "holds FLOAT64, but the resource's type is FLOAT32"),
+        (np.ones(2, np.float64), None, "holds FLOAT64, where FLOAT32 is needed"),
         (np.ones((2, 0), np.float32), None, "holds no values"),
         (np.ones(4, np.float32), -1, "needs 16 bytes of values, and it has 15"),
         (np.ones(4, np.float32), 20, "cut short"),

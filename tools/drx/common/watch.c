@@ -32,6 +32,14 @@ void watch_add_folder_of(const char *path)
     watch_add(pool_format("%s.", path_folder(path)));
 }
 
+void watch_note_written(const char *path)
+{
+    for (struct watched *file = files; file; file = file->next) {
+        if (path_same_file(path, file->path))
+            file->changed_ns = path_changed_ns(file->path);
+    }
+}
+
 /* The path of a file that changed since the last look, or NULL. */
 static const char *look(void)
 {

@@ -1,4 +1,5 @@
 /* "writeFile": saves a resource as .npy, as an image or as raw bytes. */
+#include "common/watch.h"
 #include "formats/image.h"
 #include "formats/npy.h"
 #include "job/job.h"
@@ -115,6 +116,7 @@ static bool run(const struct job *job, const struct command *self)
     const struct write_state *write = self->state;
     if (!(path_is_image(write->path) ? write_image : write_values)(self->place, write))
         return false;
+    watch_note_written(write->path);
     printf("Resource '%s' written to '%s'\n", write->contents.resource->name, write->path);
     return true;
 }

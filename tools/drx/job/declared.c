@@ -24,6 +24,22 @@ static const drx_member_info *constants_at(const drx_shader *shader, uint32_t in
     return resource->kind == DRX_RESOURCE_CONSTANT_BUFFER ? resource->layout : NULL;
 }
 
+static const char *specialization_name(const drx_constant_info *constant)
+{
+    return *constant->name ? constant->name : pool_format("%" PRIu32, constant->id);
+}
+
+const drx_constant_info *shader_find_specialization(const drx_shader *shader, const char *name)
+{
+    for (uint32_t i = 0; drx_shader_constant(shader, i); i++) {
+        const drx_constant_info *constant = drx_shader_constant(shader, i);
+        if (strcmp(specialization_name(constant), name) == 0 ||
+            strcmp(pool_format("%" PRIu32, constant->id), name) == 0)
+            return constant;
+    }
+    return NULL;
+}
+
 const char *shader_names_hint(const drx_shader *shader, const char *name)
 {
     uint32_t count = drx_shader_get_info(shader)->resource_count;
@@ -40,6 +56,11 @@ const char *shader_names_hint(const drx_shader *shader, const char *name)
             resources = list_append(resources, drx_shader_resource(shader, i)->name);
             suggestion_offer(&suggestion, drx_shader_resource(shader, i)->name);
         }
+    }
+    for (uint32_t i = 0; drx_shader_constant(shader, i); i++) {
+        const char *own = specialization_name(drx_shader_constant(shader, i));
+        constants = list_append(constants, own);
+        suggestion_offer(&suggestion, own);
     }
     return pool_format("; it declares %s%s%s%s", *resources ? resources : "none",
                        *constants ? ", and the constants " : "", constants,
@@ -109,9 +130,32 @@ static size_t value_count(const drx_member_info *member, const char *path)
     return count;
 }
 
+static struct packer start_packing(drx_scalar_kind scalar, uint32_t bytes, size_t capacity)
+{
+    const struct scalar_type *type =
+        scalar_type_of(scalar == DRX_SCALAR_BOOL ? DRX_SCALAR_UINT : scalar, bytes);
+    return (struct packer){type, pool_alloc(capacity, type->size), 0, capacity};
+}
+
+bool specialization_pack(const drx_shader *shader, const struct node *node, drx_constant *out)
+{
+    const drx_constant_info *constant = shader_find_specialization(shader, node->key);
+    if (!constant)
+        return node_fail(node, "'%s' has no such specialisation constant%s",
+                         drx_shader_get_info(shader)->name, shader_names_hint(shader, node->key));
+    struct packer packer = start_packing(constant->scalar, constant->scalar_bytes, 1);
+    if (!pack(&packer, node))
+        return false;
+    *out = (drx_constant){node->key, packer.bytes, packer.type->size};
+    return packer.count == 1 || node_fail(node, "takes 1 value, not %zu", packer.count);
+}
+
 bool constant_pack(const drx_shader *shader, const struct node *node, drx_binding *out)
 {
     const drx_member_info *member = find_constant(shader, node->key);
+    if (!member && shader_find_specialization(shader, node->key))
+        return node_fail(node, "is a specialisation constant; set it in the dispatchable's "
+                               "specializationConstants");
     if (!member)
         return node_fail(node, "'%s' declares no such name%s", drx_shader_get_info(shader)->name,
                          shader_names_hint(shader, node->key));
@@ -119,10 +163,8 @@ bool constant_pack(const drx_shader *shader, const struct node *node, drx_bindin
         return node_fail(node, "is a structure; set each of its members, as '%s.MEMBER'",
                          node->key);
 
-    drx_scalar_kind kind = member->scalar == DRX_SCALAR_BOOL ? DRX_SCALAR_UINT : member->scalar;
-    struct packer packer = {.type = scalar_type_of(kind, member->scalar_bytes),
-                            .capacity = value_count(member, node->key)};
-    packer.bytes = pool_alloc(packer.capacity, packer.type->size);
+    struct packer packer =
+        start_packing(member->scalar, member->scalar_bytes, value_count(member, node->key));
     if (!pack(&packer, node))
         return false;
     if (packer.count != packer.capacity)

@@ -9,14 +9,23 @@
 struct shader_state {
     drx_shader_desc desc;
     const drx_shader *compiled; /* borrowed, and in place of the desc */
+    struct node specialized;
     drx_kernel *kernel;
 };
 
 struct shader_call {
     drx_dispatch_desc desc;
     const struct resource *indirect;
-    struct node constants; /* read once the shader can tell the constants' types */
+    struct node constants;
 };
+
+/* Keeps an object of constants, to be read once the shader can tell their types. */
+static bool keep_constants(const struct node *parent, const char *key, struct node *out)
+{
+    struct node constants = node_member(parent, key);
+    *out = (struct node){.json = constants.json, .key = node_place(&constants)};
+    return !constants.json || node_object(&constants);
+}
 
 /* Gives a NULL-terminated list. */
 static const char **read_arguments(const struct node *node)
@@ -41,6 +50,8 @@ static bool read_hlsl(const struct job *job, const struct node *node, struct dis
 {
     struct shader_state *state = self->state;
     state->compiled = job->shader;
+    if (!keep_constants(node, "specializationConstants", &state->specialized))
+        return false;
     if (state->compiled)
         return true;
 
@@ -64,7 +75,7 @@ static bool read_glsl(const struct job *job, const struct node *node, struct dis
     struct node path = node_member(node, "sourcePath");
     struct node arguments = node_member(node, "compilerArgs");
     char **next = (char **)read_arguments(&arguments);
-    if (!next)
+    if (!next || !keep_constants(node, "specializationConstants", &state->specialized))
         return false;
     struct dxc_flags flags;
     dxc_flags_start(&flags, (int)node_count(&arguments));
@@ -120,9 +131,8 @@ static bool read_call(const struct job *job, const struct dispatchable *self,
     struct shader_call *state = pool_alloc(1, sizeof *state);
     call->state = state;
     state->desc.struct_size = sizeof state->desc;
-    struct node constants = node_member(command, "constants");
-    state->constants = (struct node){.json = constants.json, .key = node_place(&constants)};
-    return (!constants.json || node_object(&constants)) && read_grid(job, command, state);
+    return keep_constants(command, "constants", &state->constants) &&
+           read_grid(job, command, state);
 }
 
 drx_shader *shader_compile_watched(const char *place, drx_shader_desc desc)
@@ -150,9 +160,13 @@ static bool compile(drx_device *device, struct dispatchable *self)
 {
     struct shader_state *state = self->state;
     drx_shader *own = state->compiled ? NULL : shader_compile_watched(self->place, state->desc);
-    drx_kernel_desc *desc = DRX_DESC(drx_kernel_desc, .shader = own ? own : state->compiled);
-    bool ok =
-        desc->shader && succeeded(self->place, drx_kernel_create(device, desc, &state->kernel));
+    drx_constant *constants = pool_alloc(node_count(&state->specialized), sizeof *constants);
+    drx_kernel_desc *desc = DRX_DESC(drx_kernel_desc, .shader = own ? own : state->compiled,
+                                     .constants = constants, .constant_stride = sizeof *constants);
+    bool ok = desc->shader != NULL;
+    for (struct node_iterator each = {0}; ok && node_next(&state->specialized, &each);)
+        ok = specialization_pack(desc->shader, &each.node, &constants[desc->constant_count++]);
+    ok = ok && succeeded(self->place, drx_kernel_create(device, desc, &state->kernel));
     drx_shader_release(own);
     return ok;
 }

@@ -30,8 +30,10 @@ bool job_find_input(const struct job *job, const struct node *node, const char *
     if (!node_path(node, &written))
         return false;
     *path = path_join(job->options.input_folder, written);
+    watch_add(*path);
     if (path_exists(*path))
         return true;
+    watch_add(written);
     if (!path_exists(written))
         return node_fail(node, "there is no file '%s'%s", *path,
                          *path == written ? "" : ", nor one of that name in the working folder");

@@ -155,6 +155,12 @@ const drx_resource_info *shader_find_resource(const drx_shader *shader, const ch
 /** Packs the value of the constant that the node's key names, as a binding. */
 bool constant_pack(const drx_shader *shader, const struct node *node, drx_binding *out);
 
+/** The specialisation constant of that name, or of that id in decimal; or NULL. */
+const drx_constant_info *shader_find_specialization(const drx_shader *shader, const char *name);
+
+/** As constant_pack(), for a specialisation constant. */
+bool specialization_pack(const drx_shader *shader, const struct node *node, drx_constant *out);
+
 /** Says what the shader declares, and the name nearest to one that it does not. */
 const char *shader_names_hint(const drx_shader *shader, const char *name);
 

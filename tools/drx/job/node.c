@@ -19,7 +19,8 @@ const char *node_place(const struct node *node)
     const char *path = "";
     for (; node->parent; node = node->parent)
         path = pool_format("%s%s", path_step(node), path);
-    return *path ? pool_format("%s: %s", node->key, skip_prefix(path, ".")) : node->key;
+    return *path && !node->is_word ? pool_format("%s: %s", node->key, skip_prefix(path, "."))
+                                   : node->key;
 }
 
 static json_object *known_keys(const struct node *node)

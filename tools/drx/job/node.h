@@ -15,6 +15,7 @@ struct node {
     const struct node *parent;
     const char *key; /* NULL in an array; the file's name for the root */
     size_t index;
+    bool is_word; /* a root made from the command line: its key is the place of all below it */
 };
 
 /** Such as "job.json: commands[2].bindings.InputTensor". */

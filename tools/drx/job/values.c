@@ -125,7 +125,7 @@ static bool describe_npy(FILE *file, struct values *values)
     if (!npy_read_header(values->place, values->path, file, values->file_size, &header))
         return false;
     if (values->type && values->type != header.type)
-        return fail(values->place, "'%s' holds %s, but the resource's type is %s", values->path,
+        return fail(values->place, "'%s' holds %s, where %s is needed", values->path,
                     header.type->name, values->type->name);
     values->type = header.type;
     values->size = header.data_size;

@@ -13,7 +13,7 @@ struct maker {
     struct job *job;
     struct bound *bound;
     size_t count;
-    json_object *dispatch, *bindings, *constants; /* the job owns them */
+    json_object *shader, *dispatch, *bindings, *constants, *specialized; /* the job owns them */
 };
 
 static json_object *put_object(json_object *parent, const char *key)
@@ -74,7 +74,8 @@ static bool sort_slot(struct maker *maker, const struct slot *slot)
         return fail(slot->name, "'%s' declares no such resource%s",
                     drx_shader_get_info(shader)->name, shader_names_hint(shader, slot->name));
     if (is_counter(shader, slot->name))
-        return true;
+        return !strchr(slot->input.text, ',') ||
+               fail(slot->name, "takes one number, not '%s'", slot->input.text);
 
     /* Packing it now gives a message in the line's own terms, before a device is opened. */
     json_object *values = line_values(slot->input.text);
@@ -82,9 +83,40 @@ static bool sort_slot(struct maker *maker, const struct slot *slot)
         json_object_put(values);
         values = line_value(slot->input.text);
     }
+    struct node node = {.json = values, .key = slot->name, .is_word = true};
+    if (shader_find_specialization(shader, slot->name)) {
+        json_put(maker->specialized, slot->name, values);
+        return specialization_pack(shader, &node, &(drx_constant){0});
+    }
     json_put(maker->constants, slot->name, values);
-    drx_binding unused;
-    return constant_pack(shader, &(struct node){.json = values, .key = slot->name}, &unused);
+    return constant_pack(shader, &node, &(drx_binding){0});
+}
+
+static bool is_bound(const struct maker *maker, const drx_resource_info *declared)
+{
+    for (size_t i = 0; i < maker->count; i++) {
+        if (maker->bound[i].declared == declared)
+            return true;
+    }
+    return false;
+}
+
+/* The library finds the rest: it alone knows the static samplers and which members are set. */
+static bool check_input(const struct maker *maker, const drx_resource_info *declared)
+{
+    const char *name = declared->name;
+    if (!declared->access || declared->array_size != 1 || is_bound(maker, declared) ||
+        declared->kind == DRX_RESOURCE_SAMPLER || declared->kind == DRX_RESOURCE_COUNTER)
+        return true;
+    if (declared->kind != DRX_RESOURCE_CONSTANT_BUFFER)
+        return fail(name, "the shader reads this %s; add %s=FILE, or %s=null",
+                    drx_resource_kind_name(declared->kind), name, name);
+    if (json_object_object_length(maker->constants))
+        return true;
+    const char *words = "";
+    for (uint32_t i = 0; drx_member_child(declared->layout, i); i++)
+        words = pool_format("%s %s=VALUE", words, drx_member_child(declared->layout, i)->name);
+    return fail(maker->line->dxc.desc.path, "the shader reads constants; add%s", words);
 }
 
 /* What the shader writes needs no word on the line. */
@@ -136,6 +168,17 @@ static const struct bound *find_model(const struct maker *maker)
     return model;
 }
 
+/* GLSL's local_size_x_id has no name, and reflection gives the group size of its default. */
+static bool may_resize_groups(const struct maker *maker)
+{
+    struct node constants = {.json = maker->specialized};
+    for (struct node_iterator each = {0}; node_next(&constants, &each);) {
+        if (!*shader_find_specialization(maker->job->shader, each.node.key)->name)
+            return true;
+    }
+    return false;
+}
+
 static struct extent default_size(const struct maker *maker, const struct bound *model)
 {
     struct extent size = maker->line->groups;
@@ -143,6 +186,8 @@ static struct extent default_size(const struct maker *maker, const struct bound 
         return maker->line->threads;
     if (model)
         return model->extent;
+    if (may_resize_groups(maker))
+        return (struct extent){0};
     const uint32_t *group = drx_shader_get_info(maker->job->shader)->group_size;
     for (uint32_t i = 0; size.count && i < COUNT_OF(size.sizes); i++) {
         size.sizes[i] = (uint32_t)min_u64((uint64_t)size.sizes[i] * group[i], UINT32_MAX);
@@ -226,10 +271,10 @@ static bool add_dispatch(struct maker *maker)
     json_put_text(maker->dispatch, "type", "dispatch");
     json_put_text(maker->dispatch, "dispatchable", path);
 
-    json_object *shader = put_object(put_object(maker->job->json, "dispatchables"), path);
-    json_put_text(shader, "type", "hlsl"); /* compiled already, from whatever language */
-    return job_add_dispatchable(maker->job, &(struct node){.json = shader, .key = path}) &&
-           job_add_command(maker->job, &(struct node){.json = maker->dispatch, .key = path});
+    struct node shader = {.json = maker->shader, .key = path, .is_word = true};
+    struct node dispatch = {.json = maker->dispatch, .key = path, .is_word = true};
+    json_put_text(shader.json, "type", "hlsl"); /* compiled already, from whatever language */
+    return job_add_dispatchable(maker->job, &shader) && job_add_command(maker->job, &dispatch);
 }
 
 /* Starts a command, whose place in messages is the node's key. */
@@ -237,7 +282,8 @@ static struct node start_command(const struct maker *maker, const char *type, co
                                  const char *place)
 {
     struct node node = {.json = put_object(maker->job->json, pool_format("%s %s", type, name)),
-                        .key = place};
+                        .key = place,
+                        .is_word = true};
     json_put_text(node.json, "type", type);
     json_put_text(node.json, "resource", name);
     return node;
@@ -299,6 +345,8 @@ bool line_make_job(const struct line *line, struct job *job)
     put_object(job->json, "resources");
 
     struct maker maker = {.line = line, .job = job, .bound = pool_alloc(room, sizeof *maker.bound)};
+    maker.shader = put_object(put_object(job->json, "dispatchables"), line->dxc.desc.path);
+    maker.specialized = put_object(maker.shader, "specializationConstants");
     maker.dispatch = put_object(job->json, "dispatch");
     maker.bindings = put_object(maker.dispatch, "bindings");
     maker.constants = put_object(maker.dispatch, "constants");
@@ -314,5 +362,7 @@ bool line_make_job(const struct line *line, struct job *job)
         ok = add_output(&maker, &maker.bound[i]);
     for (size_t i = 0; ok && i < maker.count; i++)
         ok = !maker.bound[i].slot.expect.name || add_expect(&maker, &maker.bound[i]);
+    for (uint32_t i = 0; ok && drx_shader_resource(job->shader, i); i++)
+        ok = check_input(&maker, drx_shader_resource(job->shader, i));
     return ok;
 }

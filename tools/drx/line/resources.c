@@ -14,7 +14,7 @@ struct resource *line_add_resource(struct job *job, const char *name, json_objec
 {
     json_put(json_object_object_get(job->json, "resources"), name, json);
     struct resource *resource = &job->resources[job->resource_count++];
-    struct node node = {.json = json, .key = name};
+    struct node node = {.json = json, .key = name, .is_word = true};
     return resource_read(job, &node, declared, resource) ? resource : NULL;
 }
 
@@ -188,15 +188,22 @@ static bool find_element(struct bound *bound, const char *format, struct element
                              drx_resource_kind_name(declared->kind), format);
 }
 
-/* Saturates, for the job's reader to refuse. */
+/* Saturates. */
 static uint64_t product(struct extent size)
 {
     return min_u64((uint64_t)size.sizes[0] * size.sizes[1], UINT32_MAX) * size.sizes[2];
 }
 
+/* A job counts a buffer's values in 32 bits. */
+static uint64_t most_elements(const struct element *element)
+{
+    uint64_t bytes = (uint64_t)UINT32_MAX * element->type->size - element->header;
+    return element->size ? bytes / element->size : UINT64_MAX;
+}
+
 static json_object *zeros(const struct element *element, uint64_t count)
 {
-    uint64_t bytes = element->header + min_u64(count, UINT32_MAX) * element->size;
+    uint64_t bytes = element->header + count * element->size;
     uint64_t value_size = element->type ? element->type->size : 1;
     json_object *values = new_object();
     json_put_number(values, "value", 0);
@@ -236,6 +243,8 @@ static bool make_buffer(struct job *job, struct bound *bound, const struct word 
     bound->shape = stated->size.count || source ? stated->size : size;
     if (!source && element.size && !need_size(slot->name, bound->shape))
         return false;
+    if (!source && product(bound->shape) >= most_elements(&element))
+        return fail(slot->name, "its size is more than a buffer holds");
 
     json_object *json = new_object();
     json_put_text(json, "initialValuesDataType", element.type ? element.type->name : NULL);

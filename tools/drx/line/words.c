@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -186,6 +187,18 @@ static bool check_outputs(const char *command, const struct line *line)
     return true;
 }
 
+static bool check_tolerance(const char *command, const char *flag, const char *text, bool is_whole)
+{
+    json_object *value = text ? line_value(text) : NULL;
+    double number = json_object_get_double(value);
+    bool is_number = json_object_is_type(value, json_type_int) ||
+                     (!is_whole && json_object_is_type(value, json_type_double));
+    json_object_put(value);
+    return !text || (is_number && isfinite(number) && number >= 0) ||
+           fail(command, "%s takes a %snumber, 0 or more, not '%s'", flag, is_whole ? "whole " : "",
+                text);
+}
+
 bool line_parse(const char *command, struct line *line)
 {
     const struct words *lists[] = {&line->outputs, &line->expects, &line->assignments};
@@ -201,7 +214,10 @@ bool line_parse(const char *command, struct line *line)
         return fail(command, "takes --threads or --groups, not both");
     if ((line->absolute || line->relative || line->ulp) && !line->expects.count)
         return fail(command, "a tolerance needs --expect");
-    return parse_extent(command, "--threads", line->threads_text, &line->threads) &&
+    return check_tolerance(command, "--absolute", line->absolute, false) &&
+           check_tolerance(command, "--relative", line->relative, false) &&
+           check_tolerance(command, "--ulp", line->ulp, true) &&
+           parse_extent(command, "--threads", line->threads_text, &line->threads) &&
            parse_extent(command, "--groups", line->groups_text, &line->groups) &&
            check_outputs(command, line);
 }

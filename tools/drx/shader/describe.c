@@ -123,6 +123,12 @@ void describe_reflection(const drx_shader *shader)
         printf("push constants: size %" PRIu32 "\n", info->push_constant_bytes);
         print_members(info->push_constants, 0, INDENT);
     }
+    for (uint32_t i = 0; i < info->constant_count; i++) {
+        const drx_constant_info *constant = drx_shader_constant(shader, i);
+        printf("specialisation constant %" PRIu32 ": %s%s%s\n", constant->id,
+               element_type(constant->scalar, constant->scalar_bytes, 1),
+               *constant->name ? " " : "", constant->name);
+    }
 }
 
 static json_object *diagnostics_json(const drx_shader *shader)
