@@ -118,6 +118,7 @@ struct enumeration {
     const char *name;  /* unique among records and enums; made up as a record's is, if need be */
     const char *scope; /* as a record's */
     const char *header;
+    const char *link; /* as a record's */
     const char *description;
     target_set targets;
     bool is_unnamed;
@@ -175,6 +176,7 @@ struct record {
     const char *const *aliases; /* its tag and other typedefs */
     size_t alias_count;
     const char *header; /* the file's name, without its folder */
+    const char *link;   /* to its manual, where a file of descriptions gives one; see pages_link() */
     const char *description;
     target_set targets;
 
