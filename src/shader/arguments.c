@@ -125,14 +125,24 @@ static bool is_followed_by_path(const char *flag)
     return find(names, DRX_COUNT(names), flag + 1) >= 0;
 }
 
+const char *drx_flag_name(const char *word)
+{
+    return word[0] == '-' || word[0] == '/' ? word + 1 : "";
+}
+
+bool drx_is_flag(const char *word, const char *name)
+{
+    return strcmp(drx_flag_name(word), name) == 0;
+}
+
 /* DXC takes a flag after '-' or '/', and -T, -E, -D and -I with their value joined or apart. */
 drx_status drx_request_take_arguments(drx_request *request, const char *const *arguments)
 {
     bool passed_on = false; /* the previous word, so this one may be its value */
     for (; arguments && *arguments; arguments++) {
         const char *word = *arguments;
-        bool is_flag = (word[0] == '-' || word[0] == '/') && word[1];
-        bool is_version = is_flag && strcmp(word + 1, "HV") == 0;
+        bool is_flag = *drx_flag_name(word) != '\0';
+        bool is_version = drx_is_flag(word, "HV");
         size_t passed = request->arguments.count;
         if (!is_flag && !passed_on)
             return drx_fail(DRX_INVALID_ARGUMENT, "argument '%s' is not a flag or a flag's value",
@@ -156,11 +166,9 @@ drx_status drx_request_take_arguments(drx_request *request, const char *const *a
 
 bool drx_request_has_argument(const drx_request *request, const char *prefix)
 {
-    for (size_t i = 0; i < request->arguments.count; i++) {
-        const char *word = request->arguments.items[i];
-        if ((word[0] == '-' || word[0] == '/') && drx_starts_with(word + 1, prefix))
+    for (size_t i = 0; i < request->arguments.count; i++)
+        if (drx_starts_with(drx_flag_name(request->arguments.items[i]), prefix))
             return true;
-    }
     return false;
 }
 

@@ -163,10 +163,11 @@ static drx_status keep_dxil_arguments(const drx_string_list *given, drx_string_l
     bool dropping = false;
     for (size_t i = 0; i < given->count; i++) {
         const char *word = given->items[i];
-        if (word[0] == '-' || word[0] == '/')
-            dropping = strncmp(word + 1, "fvk-", 4) == 0 || strncmp(word + 1, "fspv-", 5) == 0 ||
-                       strncmp(word + 1, "Oconfig", 7) == 0 || strcmp(word + 1, "spirv") == 0 ||
-                       strcmp(word + 1, "vkbr") == 0;
+        const char *flag = drx_flag_name(word);
+        if (*flag)
+            dropping = drx_starts_with(flag, "fvk-") || drx_starts_with(flag, "fspv-") ||
+                       drx_starts_with(flag, "Oconfig") || drx_is_flag(word, "spirv") ||
+                       drx_is_flag(word, "vkbr");
         if (!dropping && !DRX_PUSH(*kept, word))
             return drx_fail_memory();
     }

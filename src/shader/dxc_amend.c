@@ -48,15 +48,10 @@ static void remove_first_argument(job *self)
     memmove((void *)list->items, (void *)(list->items + 1), --list->count * sizeof *list->items);
 }
 
-static bool is_flag(const char *argument, const char *name)
-{
-    return (argument[0] == '-' || argument[0] == '/') && strcmp(argument + 1, name) == 0;
-}
-
 static bool has_flag(const drx_request *request, const char *name)
 {
     for (size_t i = 0; i < request->arguments.count; i++)
-        if (is_flag(request->arguments.items[i], name))
+        if (drx_is_flag(request->arguments.items[i], name))
             return true;
     return false;
 }
@@ -163,7 +158,7 @@ static void remove_debug_flags(drx_request *request)
     for (size_t i = 0; i < list->count; i++) {
         bool debug = false;
         for (size_t f = 0; f < DRX_COUNT(flags); f++)
-            debug |= is_flag(list->items[i], flags[f]);
+            debug |= drx_is_flag(list->items[i], flags[f]);
         if (!debug)
             list->items[kept++] = list->items[i];
     }

@@ -14,8 +14,7 @@ static drx_status run_without_gis(const drx_dxc_runner *runner, const drx_reques
     changed.arguments = (drx_string_list){0};
     bool ok = !added || DRX_PUSH(changed.arguments, added);
     for (size_t i = 0; ok && i < request->arguments.count; i++)
-        if (strcmp(request->arguments.items[i], "-Gis") != 0 &&
-            strcmp(request->arguments.items[i], "/Gis") != 0)
+        if (!drx_is_flag(request->arguments.items[i], "Gis"))
             ok = DRX_PUSH(changed.arguments, request->arguments.items[i]);
     drx_status status = ok ? runner->run(runner->user, &changed, result) : drx_fail_memory();
     drx_free((void *)changed.arguments.items);

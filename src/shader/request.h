@@ -44,6 +44,12 @@ typedef struct drx_request {
 drx_status drx_request_make(const drx_shader_desc *desc, drx_request *request);
 void drx_request_free(drx_request *request);
 
+/* What follows a flag's '-' or '/'; "" for a word that is no flag. */
+const char *drx_flag_name(const char *word);
+
+/* Whether the word is the flag of exactly this name. */
+bool drx_is_flag(const char *word, const char *name);
+
 /* Whether any of the arguments is a flag that starts so, after its '-' or '/'. */
 bool drx_request_has_argument(const drx_request *request, const char *prefix);
 
