@@ -175,12 +175,14 @@ static drx_status bind_default_sampler(drx_recording *recording, drx_bound *out)
         recording->default_sampler = sampler->handle;
     }
     out->image.sampler = recording->default_sampler;
+    out->filters_needed = DRX_FILTERING_LINEAR;
     return DRX_OK;
 }
 
-static drx_status bind_sampler(drx_recording *recording, bool compares, drx_sampler *sampler,
-                               drx_bound *out)
+static drx_status bind_sampler(drx_recording *recording, const drx_shader *shader, uint32_t index,
+                               drx_sampler *sampler, drx_bound *out)
 {
+    bool compares = drx_shader_compares(shader, index);
     if (!sampler)
         return bind_default_sampler(recording, out);
     if (sampler->object.device != recording->object.device)
@@ -190,6 +192,10 @@ static drx_status bind_sampler(drx_recording *recording, bool compares, drx_samp
                         "the shader %s with it, so its filter must %s a COMPARISON one",
                         compares ? "compares" : "does not compare", compares ? "be" : "not be");
     out->image.sampler = sampler->handle;
+    if (sampler->filtering && drx_shader_wants_point_filter(shader, index))
+        DRX_TRY(drx_sampler_unfiltered(sampler, &out->image.sampler));
+    else
+        out->filters_needed = sampler->filtering;
     return drx_tracker_keep(&recording->tracker, &sampler->object);
 }
 
@@ -209,13 +215,11 @@ static drx_status make_image(drx_recording *recording, const drx_shader *shader,
                                            : "a 'sampler' alone");
     if (texture && null)
         DRX_TRY(make_null(device, out));
+    out->resource = index;
     out->image = (VkDescriptorImageInfo){.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
     if (texture && !null)
-        DRX_TRY(
-            drx_texture_view(device, shader, index, binding, &out->image.imageView, &out->range));
-    return sampler
-               ? bind_sampler(recording, drx_shader_compares(shader, index), binding->sampler, out)
-               : DRX_OK;
+        DRX_TRY(drx_texture_view(device, shader, index, binding, out));
+    return sampler ? bind_sampler(recording, shader, index, binding->sampler, out) : DRX_OK;
 }
 
 drx_status drx_descriptor_make(drx_recording *recording, const drx_shader *shader, uint32_t index,
@@ -258,5 +262,33 @@ drx_status drx_descriptor_make(drx_recording *recording, const drx_shader *shade
     if (format)
         return drx_recording_view(recording, range, format->vulkan, resource->writable, &out->view);
     out->buffer = (VkDescriptorBufferInfo){range->buffer->handle, range->offset, range->size};
+    return DRX_OK;
+}
+
+static drx_status check_filters(const drx_shader *shader, const drx_bound *texture,
+                                const drx_bound *bound, size_t count)
+{
+    uint64_t filterings = drx_shader_filterings(shader, texture->resource);
+    for (size_t i = 0; filterings && i < count; i++) {
+        unsigned lacked = texture->filters_lacked & bound[i].filters_needed;
+        if (!lacked || !(filterings & drx_shader_filterings(shader, bound[i].resource)))
+            continue;
+        return drx_fail(
+            DRX_UNSUPPORTED,
+            "binding '%s': the device has no %s filtering for format %s; give '%s' a point filter",
+            drx_shader_resource(shader, texture->resource)->name,
+            lacked == DRX_FILTERING_LINEAR ? "linear" : "minimum or maximum",
+            drx_texture_from_object(&texture->range.buffer->object)->format->info.name,
+            drx_shader_resource(shader, bound[i].resource)->name);
+    }
+    return DRX_OK;
+}
+
+drx_status drx_descriptor_check_filters(const drx_shader *shader, const drx_bound *bound,
+                                        size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (bound[i].filters_lacked)
+            DRX_TRY(check_filters(shader, &bound[i], bound, count));
     return DRX_OK;
 }

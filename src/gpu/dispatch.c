@@ -216,7 +216,7 @@ static drx_status bind_all(call *c)
         if (resource->needed && (resource->info->array_size != 1 || !slots_of(c, resource)->given))
             DRX_TRY(explain(c, resource->info->name, complete(c, i)));
     }
-    return DRX_OK;
+    return drx_descriptor_check_filters(kernel->shader, list->bound.items, c->slot_count);
 }
 
 static void gather_resource(const call *c, const drx_kernel_resource *resource, VkDescriptorSet set)

@@ -38,6 +38,9 @@ drx_status drx_format_for_view(drx_format format, const drx_resource_info *resou
 /* Whether Vulkan's format has other channels, which only a sampled view can put right. */
 bool drx_format_is_swizzled(drx_format format);
 
+/* Ways to filter that a format may lack. */
+enum { DRX_FILTERING_LINEAR = 1 << 0, DRX_FILTERING_MIN_MAX = 1 << 1 };
+
 VkImageAspectFlags drx_format_aspects(const drx_format_row *format);
 VkFormatProperties3 drx_format_features(const drx_device *device, VkFormat format);
 

@@ -2,6 +2,7 @@
 
 #include "base/desc.h"
 #include "base/text.h"
+#include "gpu/format.h"
 
 #include <math.h>
 
@@ -217,6 +218,10 @@ static drx_status create_handle(drx_sampler *sampler, const drx_sampler_desc *de
     if (info.borderColor == VK_BORDER_COLOR_FLOAT_CUSTOM_EXT)
         info.pNext = &border;
     sampler->compares = info.compareEnable;
+    if (desc->filter & (DRX_FILTER_MIN_BIT | DRX_FILTER_MAG_BIT | DRX_FILTER_MIP_BIT))
+        sampler->filtering = desc->filter >= DRX_FILTER_MINIMUM_MIN_MAG_MIP_POINT
+                                 ? DRX_FILTERING_MIN_MAX
+                                 : DRX_FILTERING_LINEAR;
     return drx_vk(device->vk.CreateSampler(device->handle, &info, NULL, &sampler->handle),
                   "creating it");
 }
@@ -224,7 +229,10 @@ static drx_status create_handle(drx_sampler *sampler, const drx_sampler_desc *de
 static void destroy(drx_object *object)
 {
     drx_device *device = object->device;
-    device->vk.DestroySampler(device->handle, ((drx_sampler *)object)->handle, NULL);
+    drx_sampler *sampler = (drx_sampler *)object, *unfiltered = atomic_load(&sampler->unfiltered);
+    if (unfiltered)
+        drx_object_release(&unfiltered->object);
+    device->vk.DestroySampler(device->handle, sampler->handle, NULL);
 }
 
 drx_status drx_sampler_allocate(drx_device *device, const drx_sampler_desc *desc, drx_sampler **out)
@@ -232,12 +240,27 @@ drx_status drx_sampler_allocate(drx_device *device, const drx_sampler_desc *desc
     drx_sampler *sampler = drx_object_new(sizeof *sampler, device, destroy);
     if (!sampler)
         return DRX_OUT_OF_MEMORY;
+    sampler->desc = *desc;
     drx_status status = create_handle(sampler, desc);
     if (status != DRX_OK) {
         drx_object_release(&sampler->object);
         return drx_annotate(status, "sampler");
     }
     *out = sampler;
+    return DRX_OK;
+}
+
+drx_status drx_sampler_unfiltered(drx_sampler *sampler, VkSampler *out)
+{
+    if (!atomic_load(&sampler->unfiltered)) {
+        drx_sampler_desc desc = sampler->desc;
+        desc.filter = DRX_FILTER_MIN_MAG_MIP_POINT;
+        drx_sampler *made, *none = NULL;
+        DRX_TRY(drx_sampler_allocate(sampler->object.device, &desc, &made));
+        if (!atomic_compare_exchange_strong(&sampler->unfiltered, &none, made))
+            drx_object_release(&made->object); /* another thread was sooner */
+    }
+    *out = atomic_load(&sampler->unfiltered)->handle;
     return DRX_OK;
 }
 

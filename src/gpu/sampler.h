@@ -11,11 +11,17 @@ struct drx_sampler {
     drx_object object;
     VkSampler handle;
     bool compares;
+    uint8_t filtering; /* DRX_FILTERING_*: what it needs of a format */
+    drx_sampler_desc desc;
+    _Atomic(drx_sampler *) unfiltered; /* made on demand */
 };
 
 /* The result has one reference, which is no handle. */
 drx_status drx_sampler_allocate(drx_device *device, const drx_sampler_desc *desc,
                                 drx_sampler **out);
+
+/* The same sampler with a point filter. It lasts as long as `sampler`. Thread-safe. */
+drx_status drx_sampler_unfiltered(drx_sampler *sampler, VkSampler *out);
 
 /* The fields of a D3D12_FILTER. */
 enum {

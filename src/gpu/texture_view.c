@@ -135,12 +135,12 @@ static VkComponentMapping swizzle_of(drx_format format)
 
 /* The caller holds the texture's mutex. */
 static drx_status find_or_create(drx_texture *texture, const drx_shader *shader, uint32_t index,
-                                 const drx_view_key *key, VkImageView *out)
+                                 const drx_view_key *key, drx_view *out)
 {
     for (size_t i = 0; i < texture->views.count; i++) {
         const drx_view *view = &texture->views.items[i];
         if (memcmp(&view->key, key, sizeof *key) == 0) {
-            *out = view->handle;
+            *out = *view;
             return check_features(shader, index, key->format, view->features);
         }
     }
@@ -159,9 +159,10 @@ static drx_status find_or_create(drx_texture *texture, const drx_shader *shader,
                                         .subresourceRange = key->range};
     if (!DRX_RESERVE(texture->views, 1))
         return drx_fail_memory();
-    DRX_TRY(
-        drx_vk(device->vk.CreateImageView(device->handle, &info, NULL, out), "creating a view"));
-    texture->views.items[texture->views.count++] = (drx_view){*key, *out, has};
+    *out = (drx_view){.key = *key, .features = has};
+    DRX_TRY(drx_vk(device->vk.CreateImageView(device->handle, &info, NULL, &out->handle),
+                   "creating a view"));
+    texture->views.items[texture->views.count++] = *out;
     return DRX_OK;
 }
 
@@ -178,18 +179,25 @@ static drx_status choose(const drx_device *device, const drx_shader *shader, uin
 }
 
 drx_status drx_texture_view(const drx_device *device, const drx_shader *shader, uint32_t index,
-                            const drx_binding *binding, VkImageView *view, drx_access *access)
+                            const drx_binding *binding, drx_bound *out)
 {
     drx_texture *texture = binding->texture;
     drx_view_key key = {0};
+    drx_view view;
     drx_status status = choose(device, shader, index, binding, &key);
     if (status == DRX_OK) {
         drx_mutex_lock(&texture->mutex);
-        status = find_or_create(texture, shader, index, &key, view);
+        status = find_or_create(texture, shader, index, &key, &view);
         drx_mutex_unlock(&texture->mutex);
     }
     if (status != DRX_OK)
         return drx_annotate(status, "texture '%s'", texture->tracked.label);
-    *access = drx_texture_access(texture, &key.range, drx_shader_resource(shader, index)->access);
+    out->image.imageView = view.handle;
+    if (!(view.features & VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT))
+        out->filters_lacked |= DRX_FILTERING_LINEAR;
+    if (!(view.features & VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT))
+        out->filters_lacked |= DRX_FILTERING_MIN_MAX;
+    out->range =
+        drx_texture_access(texture, &key.range, drx_shader_resource(shader, index)->access);
     return DRX_OK;
 }

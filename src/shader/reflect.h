@@ -18,7 +18,8 @@ typedef struct drx_resource {
     drx_resource_info info;
     uint32_t variable;
     uint32_t image_format;
-    bool compared;
+    bool compared, wants_point_filter;
+    uint64_t filterings; /* as in drx_id_usage */
 } drx_resource;
 
 /* The instruction and the resources' names belong to the module. */

@@ -216,8 +216,14 @@ drx_status drx_reflect_resource(const drx_spv *module, const drx_spv_op *variabl
     DRX_TRY(drx_reflect_figure(element_count(module, &reflection->measures, type), "array size",
                                info->name, &info->array_size));
     reflect_register(reflection->from_hlsl, info);
-    info->access = access_of(drx_usage_of(&reflection->usage, id).uses, info->writable);
-    resource.compared = drx_usage_of(&reflection->usage, id).uses & DRX_USE_COMPARED;
+    drx_id_usage usage = drx_usage_of(&reflection->usage, id);
+    info->access = access_of(usage.uses, info->writable);
+    resource.compared = usage.uses & DRX_USE_COMPARED;
+    resource.wants_point_filter = (usage.uses & DRX_USE_GATHERS_INTEGERS) &&
+                                  !(usage.uses & (DRX_USE_FILTERS | DRX_USE_COMPARED)) &&
+                                  !reflection->usage.has_untraced_sampler;
+    if (info->array_size == 1) /* which elements meet is known only when the code runs */
+        resource.filterings = usage.filterings;
 
     /* Keeping unused resources makes DXC keep a counter for every RWStructuredBuffer. */
     if (info->kind == DRX_RESOURCE_COUNTER && !info->access)

@@ -389,6 +389,16 @@ uint32_t drx_shader_image_format(const drx_shader *shader, uint32_t resource)
                                                   : SpvImageFormatUnknown;
 }
 
+uint64_t drx_shader_filterings(const drx_shader *shader, uint32_t resource)
+{
+    return resource < shader->info.resource_count ? shader->resources[resource].filterings : 0;
+}
+
+bool drx_shader_wants_point_filter(const drx_shader *shader, uint32_t resource)
+{
+    return resource < shader->info.resource_count && shader->resources[resource].wants_point_filter;
+}
+
 bool drx_shader_compares(const drx_shader *shader, uint32_t resource)
 {
     return resource < shader->info.resource_count && shader->resources[resource].compared;

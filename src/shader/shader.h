@@ -29,6 +29,12 @@ bool drx_shader_capability(const drx_shader *shader, uint32_t index, uint32_t *c
  * SpvImageFormatUnknown where any format may be bound. */
 uint32_t drx_shader_image_format(const drx_shader *shader, uint32_t resource);
 
+/* Whether a sampler gathers integers, and its filter decides nothing. */
+bool drx_shader_wants_point_filter(const drx_shader *shader, uint32_t resource);
+
+/* A texture shares a bit with each sampler that filters it. Arrays have no bits. */
+uint64_t drx_shader_filterings(const drx_shader *shader, uint32_t resource);
+
 /* Whether the entry point uses a texture or sampler in SampleCmp() or its like. */
 bool drx_shader_compares(const drx_shader *shader, uint32_t resource);
 

@@ -1,6 +1,7 @@
 #include "shader/usage.h"
 
 #include "base/error.h"
+#include "shader/spirv_build.h"
 
 static drx_status mark_called(const drx_spv *module, uint32_t entry_function, drx_usage *usage)
 {
@@ -116,10 +117,55 @@ static void note_comparison(const drx_spv *module, const drx_spv_op *op, drx_usa
     }
 }
 
+/* Comparisons filter on any format that has them. A gather does not filter, yet Vulkan forbids it
+ * a linear sampler for integers, and lavapipe then gives wrong values. */
+static uint32_t sampler_use(const drx_spv *module, const drx_spv_op *op)
+{
+    switch (op->opcode) {
+    case SpvOpImageSampleImplicitLod:
+    case SpvOpImageSampleExplicitLod:
+    case SpvOpImageSampleProjImplicitLod:
+    case SpvOpImageSampleProjExplicitLod:
+    case SpvOpImageSparseSampleImplicitLod:
+    case SpvOpImageSparseSampleExplicitLod:
+    case SpvOpImageQueryLod:
+        return DRX_USE_FILTERS;
+    case SpvOpImageGather:
+        return drx_spv_shape_of(module, op->type).kind == SpvOpTypeInt ? DRX_USE_GATHERS_INTEGERS
+                                                                       : 0;
+    default:
+        return 0;
+    }
+}
+
+static void note_filtering(const drx_spv *module, const drx_spv_op *op, drx_usage *usage)
+{
+    uint32_t use = sampler_use(module, op);
+    if (!use)
+        return;
+    const drx_spv_op *pair = drx_spv_operand(module, op, 3);
+    bool is_combined = pair->opcode != SpvOpSampledImage;
+    uint32_t texture = drx_usage_of(usage, is_combined ? pair->result : drx_spv_word(pair, 3)).root;
+    uint32_t sampler = is_combined ? texture : drx_usage_of(usage, drx_spv_word(pair, 4)).root;
+    if (!sampler) {
+        usage->has_untraced_sampler = true;
+        return;
+    }
+    usage->ids[sampler].uses |= use;
+    if (!texture)
+        return;
+    uint64_t *bit = &usage->ids[sampler].filterings;
+    if (!*bit && usage->filtering_count < 8 * sizeof *bit)
+        *bit = (uint64_t)1 << usage->filtering_count++;
+    usage->ids[texture].filterings |= *bit;
+}
+
 static void note_uses(const drx_spv *module, const drx_spv_op *op, bool called, drx_usage *usage)
 {
-    if (called)
+    if (called) {
         note_comparison(module, op, usage);
+        note_filtering(module, op, usage);
+    }
     for (uint32_t i = 1; i < op->count; i++) {
         uint32_t root = drx_usage_of(usage, drx_spv_used_id(op, i)).root;
         if (!root)

@@ -187,6 +187,50 @@ static void finds_names_and_refuses_bad_descs(void **state)
     REFUSES("min_lod 2", .min_lod = 2, .max_lod = 1);
 }
 
+static void integers_are_gathered_with_any_filter(void **state)
+{
+    const uint32_t ids[] = {5, 6, 7, 8}, expected[] = {6, 5, 7, 8};
+    drx_texture *texture = TEXTURE(R32_UINT, .size = {2, 2}, DATA(ids));
+    drx_sampler *linear =
+        SAMPLER(.filter = DRX_FILTER_MIN_MAG_MIP_LINEAR, .address = {DRX_ADDRESS_WRAP});
+#define GATHERS OUT(uint4) "Texture2D<uint> T; Texture2D F; SamplerState S;" ONE_THREAD
+    assert_kernel_computes(test_hlsl(GATHERS "{ Out[0] = T.Gather(S, 1); }"), expected,
+                           {"T", .texture = texture}, {"S", .sampler = linear});
+    assert_refused(GATHERS "{ Out[0] = T.Gather(S, 1) + F.SampleLevel(S, 0, 0); }", DRX_UNSUPPORTED,
+                   "give 'S' a point filter", {"Out", .flags = DRX_BINDING_NULL},
+                   {"T", .texture = texture}, {"F", .texture = ramp()}, {"S", .sampler = linear});
+}
+
+/* No device filters integers, which only GLSL can ask for. */
+static void a_filter_that_the_format_lacks_is_refused(void **state)
+{
+    const char *source =
+        "#version 460\n layout(local_size_x = 1) in; layout(binding = 0) buffer Out { uint o[]; };"
+        "layout(binding = 1) uniform utexture2D Ids; layout(binding = 2) uniform texture2D Map;"
+        "layout(binding = 3) uniform sampler A; layout(binding = 4) uniform sampler B;"
+        "void main() { o[0] = textureLod(usampler2D(Ids, A), vec2(0.5), 0).r;"
+        "  o[1] = uint(textureLod(sampler2D(Map, B), vec2(0.5), 0).r); }";
+    drx_kernel *kernel;
+    assert_ok(drx_kernel_create(
+        test_device(), DRX_DESC(drx_kernel_desc, .language = DRX_LANGUAGE_GLSL, .source = source),
+        &kernel));
+    const uint32_t id[] = {7}, expected[] = {7, 24};
+    drx_texture *ids = TEXTURE(R32_UINT, .size = {1}, DATA(id));
+    drx_sampler *linear = SAMPLER(.filter = DRX_FILTER_MIN_MAG_MIP_LINEAR);
+    drx_list *list = test_list();
+    drx_buffer *unwritten = test_buffer(NULL, sizeof expected);
+    assert_fails(drx_list_dispatch(list, kernel,
+                                   ONE_GROUP({"Out", .buffer = unwritten}, {"Ids", .texture = ids},
+                                             {"Map", .texture = ramp()}, {"A", .sampler = linear},
+                                             {"B", .sampler = linear})),
+                 DRX_UNSUPPORTED, "'Ids': the device has no linear filtering for format R32_UINT");
+    drx_list_release(list);
+    drx_buffer_release(unwritten);
+    assert_kernel_computes(kernel, expected, {"Ids", .texture = ids}, {"Map", .texture = ramp()},
+                           {"A", .sampler = SAMPLER(.filter = DRX_FILTER_MIN_MAG_MIP_POINT)},
+                           {"B", .sampler = linear});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +242,8 @@ int main(void)
         TEST(static_comparison_defaults_to_less_equal),
         TEST(gathers_from_an_array_of_textures),
         TEST(glsl_combines_them),
+        TEST(integers_are_gathered_with_any_filter),
+        TEST(a_filter_that_the_format_lacks_is_refused),
         TEST(finds_names_and_refuses_bad_descs),
     };
     return RUN_TEXTURE_TESTS(tests);
