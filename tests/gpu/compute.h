@@ -27,6 +27,11 @@ static inline void run_once(drx_kernel *kernel, const drx_dispatch_desc *desc)
     test_submit(list);
 }
 
+static inline drx_status try_kernel_of(const drx_shader *shader, drx_kernel **kernel)
+{
+    return drx_kernel_create(test_device(), DRX_DESC(drx_kernel_desc, .shader = shader), kernel);
+}
+
 static inline drx_status try_kernel(const char *source, const char *const *arguments,
                                     drx_kernel **kernel)
 {
@@ -35,8 +40,7 @@ static inline drx_status try_kernel(const char *source, const char *const *argum
     drx_status status = drx_shader_compile(
         DRX_DESC(drx_shader_desc, .source = source, .arguments = arguments), &shader);
     if (status == DRX_OK)
-        status =
-            drx_kernel_create(test_device(), DRX_DESC(drx_kernel_desc, .shader = shader), kernel);
+        status = try_kernel_of(shader, kernel);
     drx_shader_release(shader);
     return status;
 }
@@ -53,9 +57,11 @@ static inline bool logged(const char *text)
     return strstr(test_log(), text) != NULL;
 }
 
-static inline bool device_has(uint64_t features)
+/* Skips the test unless the device has all of these. */
+static inline void need(uint64_t features)
 {
-    return (drx_device_get_info(test_device())->features & features) == features;
+    if ((drx_device_get_info(test_device())->features & features) != features)
+        skip();
 }
 
 #endif

@@ -2,10 +2,8 @@
 #ifndef DRX_TESTS_D3D_H
 #define DRX_TESTS_D3D_H
 
+#include "compute.h"
 #include "shader/spirv_build.h"
-#include "support/device.h"
-
-#define ONE_THREAD "[numthreads(1, 1, 1)] void main()"
 
 /* The rest are DXC's arguments. */
 #define COMPILE(source, ...) compile((source), (const char *const[]){__VA_ARGS__, NULL})
@@ -16,11 +14,6 @@ static inline drx_status try_compile(const char *source, const char *const *argu
     return drx_shader_compile(
         DRX_DESC(drx_shader_desc, .source = source, .profile = "cs_6_2", .arguments = arguments),
         shader);
-}
-
-static inline drx_status try_kernel(const drx_shader *shader, drx_kernel **kernel)
-{
-    return drx_kernel_create(test_device(), DRX_DESC(drx_kernel_desc, .shader = shader), kernel);
 }
 
 static inline drx_shader *compile(const char *source, const char *const *arguments)
@@ -34,15 +27,9 @@ static inline drx_shader *compile(const char *source, const char *const *argumen
 static inline drx_buffer *run_group(drx_shader *shader, const void *in, size_t in_size, size_t size)
 {
     drx_kernel *kernel = NULL;
-    assert_ok(try_kernel(shader, &kernel));
+    assert_ok(try_kernel_of(shader, &kernel));
     drx_buffer *out = test_buffer(NULL, size);
-    drx_list *list = test_list();
-    assert_ok(drx_list_dispatch(
-        list, kernel,
-        DRX_DESC(drx_dispatch_desc, .groups = {1},
-                 DRX_BINDINGS({"Out", .buffer = out}, {"In", .data = in, .size = in_size}))));
-    test_submit(list);
-    drx_kernel_release(kernel);
+    run_once(kernel, ONE_GROUP({"Out", .buffer = out}, {"In", .data = in, .size = in_size}));
     drx_shader_release(shader);
     return out;
 }
@@ -71,12 +58,6 @@ static inline int count_with(const drx_shader *shader, SpvOp opcode, uint32_t wo
 static inline int count_of(const drx_shader *shader, SpvOp opcode)
 {
     return count_with(shader, opcode, 0, 0);
-}
-
-static inline void need(uint64_t features)
-{
-    if ((drx_device_get_info(test_device())->features & features) != features)
-        skip();
 }
 
 #endif

@@ -59,8 +59,7 @@ static void labels_nest_and_add_no_barrier(void **state)
 
 static void spans_of_one_name_add_up(void **state)
 {
-    if (!device_has(DRX_FEATURE_TIMESTAMPS))
-        skip();
+    need(DRX_FEATURE_TIMESTAMPS);
     drx_kernel *kernel = test_hlsl(count_groups);
     drx_buffer *out = test_buffer(NULL, 4);
     drx_list *list = test_list();

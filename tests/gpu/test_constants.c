@@ -59,8 +59,7 @@ static void structures_are_given_whole_or_by_path(void **state)
 
 static void a_structure_has_the_padding_of_c(void **state)
 {
-    if (!device_has(DRX_FEATURE_FLOAT64))
-        skip();
+    need(DRX_FEATURE_FLOAT64);
     const char *source = FLOAT_OUT "struct S { float a; double b; float c; }; S s[2];" ONE_THREAD
                                    "{ Out[0] = s[1].a; Out[1] = (float)s[1].b; Out[2] = s[1].c; }";
     const struct {

@@ -242,7 +242,7 @@ static void denorm_preserve_keeps_them(void **state)
     drx_shader *shader = COMPILE(FLOATS "{ Out[0] = In[0] * In[1]; }", "-denorm", "preserve");
     assert_int_equal(count_with(shader, SpvOpExecutionMode, 2, SpvExecutionModeDenormPreserve), 1);
     drx_kernel *kernel = NULL;
-    drx_status status = try_kernel(shader, &kernel);
+    drx_status status = try_kernel_of(shader, &kernel);
     drx_kernel_release(kernel);
     if (status == DRX_OK) {
         assert_gives(shader, tiny, expected);
@@ -260,7 +260,7 @@ static drx_shader *compile_sum(const char *type, const char *warning)
                                  "{ Out[0] = In[0] + In[1]; }",
                                  type, "-enable-16bit-types");
     drx_kernel *kernel = NULL;
-    assert_ok(try_kernel(shader, &kernel));
+    assert_ok(try_kernel_of(shader, &kernel));
     drx_kernel_release(kernel);
     if (!strstr(test_log(), warning))
         return shader;

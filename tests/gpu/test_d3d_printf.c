@@ -54,9 +54,7 @@ static void numbers_are_formatted_as_in_c(void **state)
 
 static void wide_and_narrow_types_keep_their_values(void **state)
 {
-    if (!device_has(DRX_FEATURE_INT64 | DRX_FEATURE_FLOAT64 | DRX_FEATURE_INT16 |
-                    DRX_FEATURE_FLOAT16))
-        skip();
+    need(DRX_FEATURE_INT64 | DRX_FEATURE_FLOAT64 | DRX_FEATURE_INT16 | DRX_FEATURE_FLOAT16);
     assert_prints(kernel_with(ONE_THREAD
                               "{ printf(\"%lld %lx %.12f %d %u %g\", int64_t(-1) << 40,\n"
                               "uint64_t(0xab) << 32, 0.123456789012L, int16_t(-3),\n"

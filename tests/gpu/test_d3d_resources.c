@@ -172,8 +172,7 @@ static void bad_counters_are_refused(void **state)
 
 static void every_kind_of_null_buffer_reads_as_zero(void **state)
 {
-    if (!device_has(DRX_FEATURE_NULL_BINDINGS))
-        skip();
+    need(DRX_FEATURE_NULL_BINDINGS);
     const float expected[] = {1, 2, 3, 4, 5};
     assert_kernel_computes(
         test_hlsl("cbuffer C { float c; }; ByteAddressBuffer Raw; Buffer<float> Typed;\n"
@@ -220,8 +219,7 @@ static void views_start_at_any_element(void **state)
 
 static void an_unaligned_view_keeps_its_bounds(void **state)
 {
-    if (!device_has(DRX_FEATURE_ROBUST_ACCESS))
-        skip();
+    need(DRX_FEATURE_ROBUST_ACCESS);
     drx_buffer *buffer = test_buffer(counting, sizeof counting);
     const float expected[] = {0, 3, 4, 0};
     assert_kernel_computes(test_hlsl("RWStructuredBuffer<float> Out, Part;\n"

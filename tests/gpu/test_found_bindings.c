@@ -22,7 +22,7 @@ static void a_typed_buffer_has_64_bit_atomics(void **state)
     const int64_t in[] = {0x500000007, -2}, as_signed[] = {0x500000007, 0};
     drx_shader *shader = COMPILE(source, "-DT=uint64_t");
     drx_kernel *kernel = NULL;
-    if (try_kernel(shader, &kernel) == DRX_UNSUPPORTED) {
+    if (try_kernel_of(shader, &kernel) == DRX_UNSUPPORTED) {
         drx_shader_release(shader);
         skip();
     }
@@ -35,7 +35,7 @@ static void a_typed_buffer_of_64_bit_vectors_is_refused(void **state)
 {
     drx_shader *shader = COMPILE("RWBuffer<int64_t2> Out;\n" ONE_THREAD "{ Out[0] = 1; }", "-O3");
     drx_kernel *kernel = NULL;
-    drx_status status = try_kernel(shader, &kernel);
+    drx_status status = try_kernel_of(shader, &kernel);
     drx_shader_release(shader);
     if (status != DRX_OK)
         skip();

@@ -43,8 +43,7 @@ static void each_element_has_its_own_counter_and_barriers(void **state)
 
 static void an_unbounded_array_is_null_wherever_it_is_left_out(void **state)
 {
-    if (!device_has(DRX_FEATURE_NULL_BINDINGS))
-        skip();
+    need(DRX_FEATURE_NULL_BINDINGS);
     const char *source = UINT_OUT
         "StructuredBuffer<uint> A[] : register(t0); Buffer<uint> B[] : register(t0, space1);"
         "static const uint at[] = {0, 1, 7, 100, 101, 4000000000};"
@@ -58,8 +57,7 @@ static void an_unbounded_array_is_null_wherever_it_is_left_out(void **state)
 
 static void textures_and_samplers_come_in_arrays(void **state)
 {
-    if (!device_has(DRX_FEATURE_NULL_BINDINGS))
-        skip();
+    need(DRX_FEATURE_NULL_BINDINGS);
     const char *source =
         "RWStructuredBuffer<float> Out; Texture2D<float> Maps[] : register(t0, space1);"
         "SamplerState Modes[] : register(s0, space1); RWTexture2D<float> Targets[2];"

@@ -81,8 +81,7 @@ static void builds_mips_with_barriers_by_subresource(void **state)
 
 static void nothing_and_out_of_range_are_zero(void **state)
 {
-    if (!device_has(DRX_FEATURE_ROBUST_ACCESS | DRX_FEATURE_NULL_BINDINGS))
-        skip();
+    need(DRX_FEATURE_ROBUST_ACCESS | DRX_FEATURE_NULL_BINDINGS);
     static const uint8_t texels[] = {1, 2, 3, 4, 5, 6, 7, 8};
     static const uint32_t expected[4 * 7] = {[24] = 1, 2, 3, 4};
     drx_texture *written = TEXTURE(R8G8B8A8_UINT, .size = {1}, .slices = 2, DATA(texels));
