@@ -118,8 +118,10 @@ static drx_status check_features(const drx_shader *shader, uint32_t index, drx_f
         use = "compare";
     }
     if ((has & needs) != needs)
-        return drx_fail(DRX_UNSUPPORTED, "the device cannot %s textures of format %s", use,
-                        drx_format_name(format));
+        return drx_fail(
+            DRX_UNSUPPORTED, "the device cannot %s textures of format %s%s", use,
+            drx_format_name(format),
+            drx_shader_compares(shader, index) ? "; use a depth format, such as D32_FLOAT" : "");
     return DRX_OK;
 }
 

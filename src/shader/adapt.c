@@ -58,8 +58,7 @@ static drx_status edit(drx_spv *module, const drx_adaptation *how, drx_print_tab
 {
     if (how->check_feature)
         DRX_TRY(drx_check_code_needs(module, how->check_feature, how->features));
-    if (how->unbounded_length)
-        drx_pass_array_bounds(module, how->unbounded_length);
+    drx_pass_array_bounds(module, how->unbounded_length);
     if (how->zero_groupshared)
         zero_groupshared(module);
     name_derivatives(module, how->derivative_extension);

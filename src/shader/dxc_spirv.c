@@ -1,6 +1,7 @@
 #include "shader/dxc_spirv.h"
 
 #include "base/error.h"
+#include "shader/half_texels.h"
 #include "shader/matrix_operators.h"
 #include "shader/spirv_optimizer.h"
 
@@ -41,16 +42,34 @@ static drx_status generate(const drx_dxc_runner *runner, const drx_request *requ
     return drx_spv_inline_barriers(&result->code, &result->messages);
 }
 
-/* The source preprocessed, with calls in place of the operators; empty if it has none. */
-static drx_status rewrite_source(const drx_dxc_runner *runner, const drx_request *request,
-                                 drx_text *source)
+static drx_status preprocess(const drx_dxc_runner *runner, const drx_request *request,
+                             drx_result *text)
 {
-    drx_result text = {0}, tree = {0};
     drx_request step = *request;
     step.options.flags |= DRX_SHADER_PREPROCESS;
-    drx_status status = run_without_gis(runner, &step, NULL, &text);
+    return run_without_gis(runner, &step, NULL, text);
+}
 
-    step = *request;
+/* The source preprocessed, with 32-bit texels in place of halves; empty if it has none. */
+static drx_status rewrite_texels(const drx_dxc_runner *runner, const drx_request *request,
+                                 drx_text *source)
+{
+    drx_result text = {0};
+    drx_status status = preprocess(runner, request, &text);
+    if (status == DRX_OK)
+        drx_widen_half_texels(drx_text_string(&text.code), source);
+    drx_result_free(&text);
+    return status == DRX_OK ? drx_text_status(source) : status;
+}
+
+/* The source preprocessed, with calls in place of the operators; empty if it has none. */
+static drx_status rewrite_operators(const drx_dxc_runner *runner, const drx_request *request,
+                                    drx_text *source)
+{
+    drx_result text = {0}, tree = {0};
+    drx_status status = preprocess(runner, request, &text);
+
+    drx_request step = *request;
     step.defines.count = 0;
     step.source = (drx_text){0};
     drx_blank_line_directives(drx_text_string(&text.code), &step.source);
@@ -68,6 +87,15 @@ static drx_status rewrite_source(const drx_dxc_runner *runner, const drx_request
     return status;
 }
 
+/* Errors of DXC's that another source avoids, in the order in which DXC finds them. */
+static const struct {
+    const char *error;
+    drx_status (*run)(const drx_dxc_runner *runner, const drx_request *request, drx_text *source);
+} rewrites[] = {
+    {"over matrix type unimplemented", rewrite_operators},
+    {"16-bit texture types not yet supported", rewrite_texels},
+};
+
 drx_status drx_dxc_compile(const drx_dxc_runner *runner, const drx_request *request,
                            drx_result *result)
 {
@@ -77,22 +105,25 @@ drx_status drx_dxc_compile(const drx_dxc_runner *runner, const drx_request *requ
         drx_request_has_argument(request, "ast-dump"))
         return run_without_gis(runner, request, NULL, result);
     drx_status status = generate(runner, request, result);
-    if (status != DRX_COMPILE_ERROR ||
-        !strstr(drx_text_string(&result->messages), "over matrix type unimplemented"))
-        return status;
 
-    /* The result keeps the includes of the first try; the new source has none. */
+    /* The result keeps the includes of the first try; a new source has none. */
     drx_request again = *request;
-    again.defines.count = 0;
-    again.source = (drx_text){0};
-    status = rewrite_source(runner, request, &again.source);
-    if (status == DRX_OK && again.source.size) {
-        drx_text_free(&result->code);
-        drx_text_free(&result->messages);
-        status = generate(runner, &again, result);
-    } else if (status == DRX_OK) {
-        status = DRX_COMPILE_ERROR;
+    drx_text sources[DRX_COUNT(rewrites)] = {0};
+    for (size_t i = 0; i < DRX_COUNT(rewrites) && status == DRX_COMPILE_ERROR; i++) {
+        if (!strstr(drx_text_string(&result->messages), rewrites[i].error))
+            continue;
+        status = rewrites[i].run(runner, &again, &sources[i]);
+        if (status == DRX_OK && sources[i].size) {
+            again.defines.count = 0;
+            again.source = sources[i];
+            drx_text_free(&result->code);
+            drx_text_free(&result->messages);
+            status = generate(runner, &again, result);
+        } else if (status == DRX_OK) {
+            status = DRX_COMPILE_ERROR;
+        }
     }
-    drx_text_free(&again.source);
+    for (size_t i = 0; i < DRX_COUNT(rewrites); i++)
+        drx_text_free(&sources[i]);
     return status;
 }

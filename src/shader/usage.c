@@ -48,6 +48,21 @@ static bool derives(const drx_spv *module, const drx_spv_op *op, uint32_t root)
     }
 }
 
+/* The array of resources that a choice takes its first known option from, or 0. Options from
+ * elsewhere count as escapes of their own variables. */
+static uint32_t chosen_array(const drx_spv *module, const drx_spv_op *op, const drx_usage *usage)
+{
+    for (uint32_t i = 3; (op->opcode == SpvOpPhi || op->opcode == SpvOpSelect) && i < op->count;
+         i++) {
+        const drx_spv_op *root = drx_spv_def(module, drx_usage_of(usage, op->words[i]).root);
+        drx_spv_op *type = drx_spv_pointee(module, root);
+        if (drx_spv_found(drx_spv_decoration(module, root->result, SpvDecorationBinding)) &&
+            drx_spv_innermost(module, type) != type)
+            return root->result;
+    }
+    return 0;
+}
+
 static void find_roots(const drx_spv *module, drx_usage *usage)
 {
     DRX_SPV_EACH (op, module) {
@@ -55,7 +70,7 @@ static void find_roots(const drx_spv *module, drx_usage *usage)
         if (op->opcode == SpvOpVariable && drx_spv_word(op, 3) != SpvStorageClassFunction)
             root = op->result;
         else if (!derives(module, op, root))
-            continue;
+            root = chosen_array(module, op, usage);
         if (op->result && op->result < usage->count)
             usage->ids[op->result].root = root;
     }
@@ -173,7 +188,7 @@ static void note_uses(const drx_spv *module, const drx_spv_op *op, bool called, 
         uint32_t uses = DRX_USE_MENTIONED;
         if (op->opcode == SpvOpImageTexelPointer)
             uses |= DRX_USE_TEXEL_POINTER;
-        else if (!derives(module, op, root))
+        else if (!derives(module, op, root) && drx_usage_of(usage, op->result).root != root)
             uses |= classify(op->opcode, i);
         usage->ids[root].uses |= called ? uses : uses & (DRX_USE_TEXEL_POINTER | DRX_USE_ESCAPES);
     }

@@ -75,6 +75,19 @@ static void half_smoothstep_is_rounded_once(void **state)
     assert_gives(COMPILE(source, "-enable-16bit-types"), in, expected);
 }
 
+static void texels_may_be_halves(void **state)
+{
+    need(DRX_FEATURE_FLOAT16 | DRX_FEATURE_INT16);
+    const char *source = "#define H half2\n Buffer<H> In; RWBuffer < vector<float16_t, 2> > Out;\n"
+                         "Texture2D<unorm min16float4> Unused; StructuredBuffer<half> Kept;\n"
+                         "half2 first(Buffer<half2> from) { return from[0]; }\n" ONE_THREAD
+                         "{ Out[0] = first(In) * 2; Out[1] = (int2x2(In[0], In[0]) << 2)[1]; }";
+    const float in[] = {1.5F, -3}, expected[] = {3, -6, 4, -12};
+    drx_shader *shader = COMPILE(source, "-enable-16bit-types");
+    assert_int_equal(drx_shader_resource(shader, 3)->stride, 2);
+    assert_gives(shader, in, expected);
+}
+
 #define MATRICES                                                                                   \
     "StructuredBuffer<int4> In; RWStructuredBuffer<int4> Out;\n" ONE_THREAD                        \
     "{ int2x2 a = int2x2(In[0]), b = int2x2(In[1]);\n"
@@ -148,6 +161,7 @@ int main(void)
         TEST(a_buffer_may_be_chosen_at_run_time),
         TEST(threads_store_to_both_halves_of_a_word),
         TEST(half_smoothstep_is_rounded_once),
+        TEST(texels_may_be_halves),
         TEST(unary_operators_work_on_matrices),
         TEST(binary_operators_work_on_matrices),
         TEST(matrix_operators_work_on_arrays_members_and_other_widths),

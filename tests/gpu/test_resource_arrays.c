@@ -106,6 +106,40 @@ static void threads_choose_between_elements(void **state)
                                {"B[0]", WORD(10)}, {"B[1]", WORD(20)});
 }
 
+static void rows_lie_end_to_end(void **state)
+{
+    const char *source =
+        UINT_OUT "Buffer<uint> A[3][2]; StructuredBuffer<uint> B[][2] : register(t0, space1);"
+                 "[numthreads(3, 1, 1)] void main(uint i : SV_GroupIndex) {"
+                 "  Out[i] = A[NonUniformResourceIndex(i)][1][0] + B[1][NonUniformResourceIndex(i "
+                 "% 2)][0]; }";
+    need(DRX_FEATURE_NULL_BINDINGS);
+    const uint32_t expected[] = {21, 33, 25};
+    assert_kernel_computes(test_hlsl(source), expected, {"A[0]", WORD(0)}, {"A[1]", WORD(1)},
+                           {"A[2]", WORD(2)}, {"A[3]", WORD(3)}, {"A[4]", WORD(4)},
+                           {"A[5]", WORD(5)}, {"B[2]", WORD(20)}, {"B[3]", WORD(30)});
+}
+
+static void an_index_past_a_fixed_array_takes_the_last_element(void **state)
+{
+    const char *source = UINT_OUT "Buffer<uint> A[2]; uint at;" ONE_THREAD "{ Out[0] = A[at][0]; }";
+    const uint32_t expected[] = {2};
+    assert_kernel_computes(test_hlsl(source), expected, {"A[0]", WORD(1)}, {"A[1]", WORD(2)},
+                           {"at", WORD(5000)});
+}
+
+static void a_chosen_element_takes_any_format(void **state)
+{
+    const char *source = "RWBuffer<uint> A[2]; uint which;" ONE_THREAD
+                         "{ RWBuffer<uint> a = A[0]; if (which) a = A[1]; a[1] = 7; }";
+    drx_buffer *a = test_buffer(NULL, 4);
+    run_once(test_hlsl(source),
+             ONE_GROUP({"A[0]", .buffer = a}, {"A[1]", .buffer = a, .format = DRX_FORMAT_R8_UINT},
+                       {"which", WORD(1)}));
+    assert_buffer_equal(a, (const uint8_t[]){0, 7, 0, 0}, 4);
+    drx_buffer_release(a);
+}
+
 static void wrong_elements_are_refused(void **state)
 {
     drx_kernel *kernel =
@@ -155,6 +189,9 @@ int main(void)
         TEST(an_unbounded_array_is_null_wherever_it_is_left_out),
         TEST(textures_and_samplers_come_in_arrays),
         TEST(threads_choose_between_elements),
+        TEST(rows_lie_end_to_end),
+        TEST(an_index_past_a_fixed_array_takes_the_last_element),
+        TEST(a_chosen_element_takes_any_format),
         TEST(wrong_elements_are_refused),
         TEST(resources_are_bound_by_vulkan_numbers),
     };

@@ -1,5 +1,6 @@
 /* An unbounded array of resources has only so many descriptors, the last of them null. This sends
- * every index past them to that one. */
+ * every index past them to that one. Past a fixed array D3D gives no result, and lavapipe crashes,
+ * so such an index goes to the last element too. */
 #include "shader/passes/device_passes.h"
 
 #include "shader/reflect.h"
@@ -28,8 +29,16 @@ void drx_pass_array_bounds(drx_spv *module, uint32_t length)
         if (op->opcode != SpvOpAccessChain && op->opcode != SpvOpInBoundsAccessChain)
             continue;
         const drx_spv_op *base = drx_spv_operand(module, op, BASE_WORD);
-        if (op->count > INDEX_WORD && drx_is_resource(base) &&
-            drx_spv_pointee(module, base)->opcode == SpvOpTypeRuntimeArray)
-            limit_index(module, op, length - 1);
+        const drx_spv_op *array = drx_spv_pointee(module, base);
+        uint64_t size = 0, index = 0;
+        if (op->count <= INDEX_WORD || !drx_is_resource(base))
+            continue;
+        if (array->opcode == SpvOpTypeRuntimeArray)
+            size = length;
+        else if (array->opcode == SpvOpTypeArray)
+            drx_spv_constant_bits(module, drx_spv_word(array, 3), 0, &size);
+        bool is_constant = drx_spv_constant_bits(module, op->words[INDEX_WORD], 0, &index);
+        if (size && (!is_constant || index >= size))
+            limit_index(module, op, (uint32_t)size - 1);
     }
 }

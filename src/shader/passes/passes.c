@@ -12,6 +12,7 @@ static const struct {
     {drx_pass_derivatives, true},
     {drx_pass_image_formats, true},
     {drx_pass_whole_texels, true},
+    {drx_pass_flat_arrays, true},
     {drx_pass_chosen_resources, true},
     {drx_pass_non_uniform, true},
     {drx_pass_repair_rows, true},

@@ -5,7 +5,7 @@
 #include "shader/reflect.h"
 
 /* Part of the cache's key. Raise it when a pass, or what we ask of a compiler, changes. */
-enum { DRX_PASSES_VERSION = 7 };
+enum { DRX_PASSES_VERSION = 8 };
 
 /* A pass keeps the reflection true. It need not check its edits for lack of memory. */
 typedef drx_status drx_pass(drx_spv *module, drx_reflection *reflection);
@@ -18,6 +18,7 @@ drx_pass drx_pass_barriers;
 drx_pass drx_pass_chosen_resources;
 drx_pass drx_pass_clamp;
 drx_pass drx_pass_division;
+drx_pass drx_pass_flat_arrays;
 drx_pass drx_pass_float_to_int;
 drx_pass drx_pass_half_packing;
 drx_pass drx_pass_half_smoothstep;
