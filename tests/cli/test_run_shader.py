@@ -80,6 +80,41 @@ def test_counter(drx):
     assert printed(run(drx, source, "--threads 4 Out.counter=1").stdout) == ["0, 7, 7, 0", "3"]
 
 
+def test_a_counter_can_be_expected(drx):
+    source = f"AppendStructuredBuffer<uint> Out; {MAIN} {{ Out.Append(7); }}"
+    run(drx, source, "--threads 4 --expect Out.counter=4")
+    result = run(drx, source, "--threads 4 Out.counter=1 --expect Out.counter=4", status=1)
+    assert "is 5, expected 4" in result.stderr
+
+
+def test_registers_and_arrays_of_constant_buffers(drx):
+    source = f"""
+    Buffer<float3> In : register(t3); RWBuffer<float> Out : register(u1, space2);
+    struct S {{ float add; }}; ConstantBuffer<S> C[2]; float t4; Buffer<float> No : register(t4);
+    {MAIN} {{ Out[i] = In[i].z + C[0].add * C[1].add * t4; }}
+    """
+    line = "t3=1,2,3,4,5,6 C[0].add=2 C[1].add=2.5 t4=2 --out u1,space2"
+    assert printed(run(drx, source, line).stdout) == ["13, 16"]
+
+
+def test_numbers_take_the_types_of_a_structures_members(drx):
+    source = f"""
+    struct S {{ float2 f; int n[2]; uint u; }}; StructuredBuffer<S> In; RWBuffer<float> Out;
+    {MAIN} {{ Out[i] = In[i].f.y * In[i].n[1] + In[i].u; }}
+    """
+    assert printed(run(drx, source, "In=0,1.5,0,-2,7,0,2,0,3,4").stdout) == ["4, 10"]
+
+
+def test_rows_of_three_are_not_read_as_four(drx):
+    np.save(drx.folder / "a.npy", np.ones((4, 3), np.float32))
+    source = f"RWBuffer<float3> B; {MAIN} {{ B[i] *= 2; }}"
+    assert "rows of 3 values" in run(drx, source, "B=a.npy", status=1).stderr
+
+
+def test_a_missing_entry_point_names_the_flag(drx):
+    assert "-E NAME" in run(drx, SCALE.replace("main", "CSMain"), "", status=1).stderr
+
+
 def test_glsl(drx):
     source = """#version 460
     layout(local_size_x = 4) in;

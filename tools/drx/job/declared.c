@@ -1,16 +1,26 @@
 /* Finding what a shader declares by name, and packing the values of its constants. */
 #include "job/job.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-const drx_resource_info *shader_find_resource(const drx_shader *shader, const char *name)
+/* As the library reads "t3" and "u1, space2". */
+static const drx_resource_info *find_register(const drx_shader *shader, const char *name)
 {
-    const char *bracket = strchr(name, '[');
-    if (bracket && !strchr(name, '.'))
-        name = pool_format("%.*s", (int)(bracket - name), name);
-    for (uint32_t i = 0; drx_shader_resource(shader, i); i++) {
-        if (strcmp(drx_shader_resource(shader, i)->name, name) == 0)
-            return drx_shader_resource(shader, i);
+    if (!*name || !isdigit((unsigned char)name[1]))
+        return NULL;
+    char *end = NULL;
+    unsigned long index = strtoul(name + 1, &end, 10), space = 0;
+    const char *number = skip_prefix(end + strspn(end, ", "), "space");
+    if (*end == ',' && isdigit((unsigned char)*number))
+        space = strtoul(number, &end, 10);
+    for (uint32_t i = 0; !*end && drx_shader_resource(shader, i); i++) {
+        const drx_resource_info *at = drx_shader_resource(shader, i);
+        if (at->register_class == *name && at->register_space == space &&
+            index >= at->register_index &&
+            (!at->array_size || index - at->register_index < at->array_size))
+            return at;
     }
     return NULL;
 }
@@ -84,12 +94,27 @@ static const drx_member_info *find_constant(const drx_shader *shader, const char
         if (!structure)
             continue;
         const drx_resource_info *resource = drx_shader_resource(shader, i);
-        const char *prefix = pool_format("%s.", resource ? resource->name : structure->name);
-        const drx_member_info *found = follow(structure, skip_prefix(name, prefix));
+        const char *rest = skip_prefix(name, resource ? resource->name : structure->name);
+        if (*rest == '[' && resource && resource->array_size != 1)
+            rest += strcspn(rest, ".");
+        const drx_member_info *found = follow(structure, *rest == '.' ? rest + 1 : name);
         if (found)
             return found;
     }
     return NULL;
+}
+
+const drx_resource_info *shader_find_resource(const drx_shader *shader, const char *name)
+{
+    const char *bracket = strchr(name, '[');
+    if (bracket && !strchr(name, '.'))
+        name = pool_format("%.*s", (int)(bracket - name), name);
+    for (uint32_t i = 0; drx_shader_resource(shader, i); i++) {
+        if (strcmp(drx_shader_resource(shader, i)->name, name) == 0)
+            return drx_shader_resource(shader, i);
+    }
+    bool is_constant = find_constant(shader, name) || shader_find_specialization(shader, name);
+    return is_constant ? NULL : find_register(shader, name);
 }
 
 struct packer {
@@ -156,6 +181,8 @@ bool constant_pack(const drx_shader *shader, const struct node *node, drx_bindin
     if (!member && shader_find_specialization(shader, node->key))
         return node_fail(node, "is a specialisation constant; set it in the dispatchable's "
                                "specializationConstants");
+    if (!member && shader_find_resource(shader, node->key))
+        return node_fail(node, "is a resource; set a constant buffer's members by their own names");
     if (!member)
         return node_fail(node, "'%s' declares no such name%s", drx_shader_get_info(shader)->name,
                          shader_names_hint(shader, node->key));

@@ -146,6 +146,8 @@ drx_shader *shader_compile_watched(const char *place, drx_shader_desc desc)
     if (ok)
         return shader;
 
+    if (strstr(drx_last_error(), "missing entry point"))
+        report(place, "name the shader's entry point with -E NAME");
     /* What it lacks may be an include that is about to be made. */
     watch_add_folder_of(desc.path);
     for (uint32_t i = 0; drx_shader_include(shader, i); i++)

@@ -47,6 +47,12 @@ static bool is_counter(const drx_shader *shader, const char *name)
     return buffer && buffer->has_counter;
 }
 
+static bool check_counter(const struct word *word)
+{
+    return !word->name || (word->values && !strchr(word->text, ',')) ||
+           fail(word->name, "takes one number, not '%s'", word->text);
+}
+
 static bool check_slot(const struct slot *slot, const drx_resource_info *declared)
 {
     const char *kind = drx_resource_kind_name(declared->kind);
@@ -70,12 +76,11 @@ static bool sort_slot(struct maker *maker, const struct slot *slot)
         maker->bound[maker->count++] = (struct bound){.slot = *slot, .declared = declared};
         return check_slot(slot, declared);
     }
+    if (is_counter(shader, slot->name) && !slot->output.name && !slot->sampler.name)
+        return check_counter(&slot->input) && check_counter(&slot->expect);
     if (!slot->input.name || slot->output.name || slot->expect.name || slot->sampler.name)
         return fail(slot->name, "'%s' declares no such resource%s",
                     drx_shader_get_info(shader)->name, shader_names_hint(shader, slot->name));
-    if (is_counter(shader, slot->name))
-        return !strchr(slot->input.text, ',') ||
-               fail(slot->name, "takes one number, not '%s'", slot->input.text);
 
     /* Packing it now gives a message in the line's own terms, before a device is opened. */
     json_object *values = line_values(slot->input.text);
@@ -105,9 +110,12 @@ static bool is_bound(const struct maker *maker, const drx_resource_info *declare
 static bool check_input(const struct maker *maker, const drx_resource_info *declared)
 {
     const char *name = declared->name;
-    if (!declared->access || declared->array_size != 1 || is_bound(maker, declared) ||
-        declared->kind == DRX_RESOURCE_SAMPLER || declared->kind == DRX_RESOURCE_COUNTER)
+    if (!declared->access || is_bound(maker, declared) || declared->kind == DRX_RESOURCE_SAMPLER ||
+        declared->kind == DRX_RESOURCE_COUNTER)
         return true;
+    if (declared->kind != DRX_RESOURCE_CONSTANT_BUFFER && declared->array_size != 1)
+        return fail(name, "is an array; name each element, as in %s%s[0]=FILE",
+                    declared->writable ? "--out " : "", name);
     if (declared->kind != DRX_RESOURCE_CONSTANT_BUFFER)
         return fail(name, "the shader reads this %s; add %s=FILE, or %s=null",
                     drx_resource_kind_name(declared->kind), name, name);
@@ -126,7 +134,7 @@ static void add_unnamed_outputs(struct maker *maker)
     for (uint32_t i = 0; drx_shader_resource(shader, i); i++) {
         const drx_resource_info *declared = drx_shader_resource(shader, i);
         if ((declared->access & DRX_ACCESS_WRITE) && declared->array_size == 1 &&
-            declared->kind != DRX_RESOURCE_COUNTER && !find_slot(maker->line, declared->name))
+            declared->kind != DRX_RESOURCE_COUNTER && !is_bound(maker, declared))
             maker->bound[maker->count++] =
                 (struct bound){.slot.name = declared->name, .declared = declared};
     }
@@ -232,7 +240,8 @@ static bool add_counter(struct maker *maker, const char *name)
     const struct slot *start = find_slot(maker->line, name);
     json_object *json = allocated(json_object_new_object());
     json_put_text(json, "initialValuesDataType", "UINT32");
-    json_put(json, "initialValues", line_values(start ? start->input.text : "0"));
+    json_put(json, "initialValues",
+             line_values(start && start->input.name ? start->input.text : "0"));
     return line_add_resource(maker->job, name, json, NULL) != NULL;
 }
 
@@ -319,10 +328,9 @@ static bool add_output(const struct maker *maker, const struct bound *bound)
     return job_add_command(maker->job, &node);
 }
 
-static bool add_expect(const struct maker *maker, const struct bound *bound)
+static bool add_expect(const struct maker *maker, const struct word *word)
 {
     const struct line *line = maker->line;
-    const struct word *word = &bound->slot.expect;
     struct node node =
         start_command(maker, "expect", word->name, pool_format("--expect %s", word->name));
     json_put_text(node.json, "sourcePath", word->file);
@@ -330,7 +338,10 @@ static bool add_expect(const struct maker *maker, const struct bound *bound)
     json_put(node.json, "absolute", line->absolute ? line_value(line->absolute) : NULL);
     json_put(node.json, "relative", line->relative ? line_value(line->relative) : NULL);
     json_put(node.json, "ulp", line->ulp ? line_value(line->ulp) : NULL);
-    line_describe_contents(bound, node.json, false);
+    for (size_t i = 0; i < maker->count; i++) {
+        if (strcmp(maker->bound[i].slot.name, word->name) == 0)
+            line_describe_contents(&maker->bound[i], node.json, false);
+    }
     return job_add_command(maker->job, &node);
 }
 
@@ -360,8 +371,8 @@ bool line_make_job(const struct line *line, struct job *job)
     ok = ok && add_dispatch(&maker);
     for (size_t i = 0; ok && i < maker.count; i++)
         ok = add_output(&maker, &maker.bound[i]);
-    for (size_t i = 0; ok && i < maker.count; i++)
-        ok = !maker.bound[i].slot.expect.name || add_expect(&maker, &maker.bound[i]);
+    for (size_t i = 0; ok && i < line->slot_count; i++)
+        ok = !line->slots[i].expect.name || add_expect(&maker, &line->slots[i].expect);
     for (uint32_t i = 0; ok && drx_shader_resource(job->shader, i); i++)
         ok = check_input(&maker, drx_shader_resource(job->shader, i));
     return ok;

@@ -3,6 +3,7 @@
 #include "line/line.h"
 
 #include <ctype.h>
+#include <string.h>
 
 static json_object *new_object(void)
 {
@@ -162,6 +163,9 @@ static bool typed_element(struct bound *bound, const char *name, struct element 
     struct texel texel = {.type = scalar_type_of(declared->scalar, 4),
                           .channels = declared->components ? declared->components : 4};
     drx_format format = name ? drx_format_find(name) : texel_format(&texel);
+    if (!name && texel.channels == 3 && !declared->writable)
+        format =
+            drx_format_find(pool_format("R32G32B32_%s", strchr(drx_format_name(format), '_') + 1));
     if (format == DRX_FORMAT_UNKNOWN)
         return fail(bound->slot.name, "'%s' is no DXGI_FORMAT, such as R32_FLOAT", name);
     bound->view_format = drx_format_name(format);
@@ -211,6 +215,36 @@ static json_object *zeros(const struct element *element, uint64_t count)
     return values;
 }
 
+/* The scalar type that starts at a byte of a value, or NULL. */
+static const struct scalar_type *type_at(const drx_member_info *member, uint64_t byte)
+{
+    byte = member->array_stride ? byte % member->array_stride : byte;
+    for (uint32_t i = member->member_count; i-- > 0;) {
+        const drx_member_info *child = drx_member_child(member, i);
+        if (byte >= child->offset && byte - child->offset < child->size)
+            return type_at(child, byte - child->offset);
+    }
+    return member->shape == DRX_SHAPE_STRUCT ? NULL : uniform_type(member);
+}
+
+/* Numbers for a structure of several types, each as the bits of its own member. */
+static bool pack_words(const struct bound *bound, json_object *values)
+{
+    const drx_resource_info *declared = bound->declared;
+    const struct node list = {.json = values, .key = bound->slot.name, .is_word = true};
+    for (struct node_iterator each = {0}; node_next(&list, &each);) {
+        uint64_t byte = each.node.index * sizeof(uint32_t), bits = 0;
+        const struct scalar_type *type = type_at(declared->layout, byte % declared->stride);
+        if (!type || type->size != sizeof(uint32_t))
+            return node_fail(&list, "its structure has members of several sizes; give it a file");
+        if (!node_scalar(&each.node, type, &bits))
+            return false;
+        json_object_array_put_idx(values, each.node.index,
+                                  allocated(json_object_new_uint64((uint32_t)bits)));
+    }
+    return true;
+}
+
 static bool count_elements(struct bound *bound, const struct element *element, struct extent stated)
 {
     uint64_t bytes = bound->resource->size;
@@ -222,6 +256,11 @@ static bool count_elements(struct bound *bound, const struct element *element, s
                     "its %" PRIu64 " bytes are no whole number of the shader's %" PRIu64
                     "-byte elements",
                     rest, element->size);
+    const struct values *values = &bound->resource->values;
+    if (bound->view_format && bound->declared->components == 3 && values->rank > 1 &&
+        values->shape[values->rank - 1] == 3 && element->size != 3 * (uint64_t)values->type->size)
+        return fail(bound->slot.name, "'%s' has rows of 3 values, and its format %s has 4",
+                    values->path, bound->view_format);
     if (stated.count && product(stated) != count)
         return fail(bound->slot.name, "has %" PRIu64 " elements, but its size says %" PRIu64, count,
                     product(stated));
@@ -237,6 +276,7 @@ static bool make_buffer(struct job *job, struct bound *bound, const struct word 
         return false;
     const struct word *source = slot->expect.name ? &slot->expect : NULL;
     source = slot->input.name ? &slot->input : source;
+    bool is_mixed = !element.type && bound->declared->layout && element.size && !element.header;
     if (!element.type && !(source && is_npy(source->file)))
         element.type = scalar_type_of(DRX_SCALAR_UINT, 4);
     bound->like = stated->size.count || source ? NULL : like;
@@ -250,6 +290,11 @@ static bool make_buffer(struct job *job, struct bound *bound, const struct word 
     json_put_text(json, "initialValuesDataType", element.type ? element.type->name : NULL);
     json_put(json, "initialValues",
              source ? initial_values(source) : zeros(&element, product(bound->shape)));
+    if (is_mixed && slot->input.values &&
+        !pack_words(bound, json_object_object_get(json, "initialValues"))) {
+        json_object_put(json);
+        return false;
+    }
     struct resource *resource = line_add_resource(job, slot->name, json, bound->declared);
     if (!resource)
         return false;
