@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: setup.sh PART...   Installs deps/PART.txt into .deps/PART, for build, dxc or lint.
+# Usage: setup.sh PART...   Installs deps/PART.txt into .deps/PART, for each file of deps/.
 #
 # A part is complete when .deps/PART.stamp holds its folder and its pins. The stamp is written
 # last, so an interrupted install is done again, from what the client has cached.
@@ -47,7 +47,7 @@ conda_client() {
 # Each install_* function returns 0 once its part is in place, and sets `skipped` where the build
 # is to go on without it.
 install_packages() {
-    local part=$1 client
+    local part=$1 client options=()
     if ! client=$(conda_client); then
         [[ ! -f $deps/$part.stamp ]] ||
             die ".deps/$part is out of date, and none of micromamba, mamba and conda is on PATH." \
@@ -58,8 +58,9 @@ install_packages() {
     fi
     echo "Installing deps/$part.txt into .deps/$part with $client"
     rm -rf "$deps/$part.stamp" "${deps:?}/$part"
+    ! grep -qx '#no-deps' "deps/$part.txt" || options=(--no-deps)
     $client create --yes --prefix "$deps/$part" --override-channels --channel conda-forge \
-        --file "deps/$part.txt" </dev/null ||
+        "${options[@]}" --file "deps/$part.txt" </dev/null ||
         die "$client could not install deps/$part.txt. Run make again to go on from its downloads."
 
     # The loader reads layers from its own prefix's etc, so validation needs no variable set.
