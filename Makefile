@@ -12,7 +12,7 @@ all: setup ## Build build/bin/drx and the library, after installing what they ne
 	@scripts/build.sh $(BUILD) directrix drx
 
 setup:
-	@scripts/setup.sh build dxc
+	@scripts/setup.sh build dxc layout
 
 setup-lint:
 	@scripts/setup.sh lint

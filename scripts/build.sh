@@ -4,7 +4,8 @@ source "$(dirname "$0")/common.sh"
 
 folder=$1
 shift
-options=(-DCMAKE_BUILD_TYPE=RelWithDebInfo "-DCMAKE_PREFIX_PATH=$deps/build;$deps")
+options=(-DCMAKE_BUILD_TYPE=RelWithDebInfo "-DCMAKE_PREFIX_PATH=$deps/build;$deps"
+    "-DDRX_LAYOUT_PREFIX=$deps/layout")
 while [[ ${1-} == -D* ]]; do
     options+=("$1")
     shift
@@ -15,7 +16,7 @@ have cmake && have ninja ||
 
 lock "$folder"
 # CMake remembers paths, so it starts afresh when the checkout, a pin or an option changes.
-wanted=$(echo "$PWD" "${CC-}" "${CXX-}" "${options[@]}" && cat "$deps"/{build,dxc}.stamp 2>&1 || :)
+wanted=$(echo "$PWD" "${CC-}" "${CXX-}" "${options[@]}" && cat "$deps"/{build,dxc,layout}.stamp 2>&1 || :)
 if [[ ! -f $folder/configured || $(<"$folder/configured") != "$wanted" ]]; then
     rm -f "$folder/configured" "$folder/CMakeCache.txt"
     cmake -S . -B "$folder" -G Ninja --log-level=WARNING "${options[@]}"

@@ -10,6 +10,7 @@ static const struct {
 } subcommands[] = {
     {"compile", compile_main, "compile HLSL or GLSL to SPIR-V or DXIL"},
     {"devices", devices_main, "list the Vulkan devices and the HLSL compiler"},
+    {"layout", layout_main, "show struct layouts, and definitions in twelve languages"},
     {"ops", ops_main, "list the DirectML operators, or describe one"},
     {"run", run_main, "run a compute shader, or a job file of shaders and operators"},
 };

@@ -176,7 +176,7 @@ struct record {
     const char *const *aliases; /* its tag and other typedefs */
     size_t alias_count;
     const char *header; /* the file's name, without its folder */
-    const char *link;   /* to its manual, where a file of descriptions gives one; see pages_link() */
+    const char *link; /* to its manual, where a file of descriptions gives one; see pages_link() */
     const char *description;
     target_set targets;
 

@@ -160,6 +160,8 @@ static bool parse_dxc(struct parser *parser, const char *word)
 static bool set_operand(const struct parser *parser, const char *word)
 {
     const struct usage *usage = parser->usage;
+    if (usage->operands)
+        return add_word(parser, usage->operands, word);
     if (usage->assignments && strchr(word, '=') && (*usage->operand || !path_exists(word)))
         return add_word(parser, usage->assignments, word);
     if (!usage->operand)

@@ -32,6 +32,7 @@ struct usage {
     const struct option_row *options;
     size_t option_count;
     const char **operand;      /* NULL if the subcommand takes none */
+    struct words *operands;    /* instead, for one that takes any number */
     struct words *assignments; /* optional: takes the operands that hold a "=" */
     /* Where set, flags with one dash or a slash are DXC's, but for the rows' letters and aliases.
      */

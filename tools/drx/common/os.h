@@ -25,6 +25,12 @@ bool path_same_file(const char *a, const char *b);
 int64_t path_changed_ns(const char *path);
 int64_t wall_clock_ns(void);
 
+/** The folder that holds the running program's file, with its final slash. */
+const char *program_folder(void);
+
+/** Runs another program in this one's place. Returns only after reporting that it could not. */
+void program_replace(const char *path, char **argv);
+
 bool stream_is_terminal(FILE *stream);
 
 /** Opens a regular file for reading, and gives its size. NULL on failure. */

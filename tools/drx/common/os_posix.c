@@ -95,6 +95,17 @@ static bool cannot(const char *place, const char *verb, const char *path)
     return fail(place, "cannot %s '%s': %s", verb, path, strerror(errno));
 }
 
+const char *program_folder(void)
+{
+    return path_folder(resolve("/proc/self/exe", ""));
+}
+
+void program_replace(const char *path, char **argv)
+{
+    execv(path, argv);
+    cannot(NULL, "run", path);
+}
+
 FILE *input_open(const char *place, const char *path, uint64_t *size)
 {
     struct stat status;

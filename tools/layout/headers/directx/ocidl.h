@@ -1,0 +1,2 @@
+/* All the stand-ins are in one file. */
+#include <windows.h>
