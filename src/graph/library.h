@@ -28,6 +28,8 @@ typedef struct drx_record_type {
     uint32_t grid_component_bytes; /* 2 or 4 */
     bool tracked;                  /* [NodeTrackRWInputSharing] */
     const drx_member_info *layout;
+    /* An integer matrix that lies by rows, though D3D has it by columns; or NULL. */
+    const char *transposed;
 } drx_record_type;
 
 typedef struct drx_output_decl {

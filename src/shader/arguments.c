@@ -182,3 +182,42 @@ bool drx_request_places_bindings(const drx_request *request)
             return true;
     return false;
 }
+
+drx_status drx_keep_dxil_arguments(const drx_string_list *given, drx_string_list *kept)
+{
+    *kept = (drx_string_list){0};
+    bool dropping = false;
+    for (size_t i = 0; i < given->count; i++) {
+        const char *word = given->items[i];
+        const char *flag = drx_flag_name(word);
+        if (*flag)
+            dropping = drx_starts_with(flag, "fvk-") || drx_starts_with(flag, "fspv-") ||
+                       drx_starts_with(flag, "Oconfig") || drx_is_flag(word, "spirv") ||
+                       drx_is_flag(word, "vkbr");
+        if (!dropping && !DRX_PUSH(*kept, word))
+            return drx_fail_memory();
+    }
+    return DRX_OK;
+}
+
+void drx_request_remove_debug(drx_request *request)
+{
+    static const char *const flags[] = {"Zi", "Zs", "Zss", "Zsb", "Qembed_debug"};
+    drx_string_list *list = &request->arguments;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        bool debug = false;
+        for (size_t f = 0; f < DRX_COUNT(flags); f++)
+            debug |= drx_is_flag(list->items[i], flags[f]);
+        if (!debug)
+            list->items[kept++] = list->items[i];
+    }
+    list->count = kept;
+    request->options.flags &= ~(uint32_t)DRX_SHADER_DEBUG;
+}
+
+bool drx_request_gives_text(const drx_request *request)
+{
+    return request->options.flags & DRX_SHADER_PREPROCESS ||
+           drx_request_has_argument(request, "ast-dump");
+}

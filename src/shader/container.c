@@ -6,7 +6,7 @@
  * part is four letters, a size and its bytes. */
 enum { DIGEST_AT = 4, PART_COUNT_AT = 28, HEADER_BYTES = 32, PART_HEADER_BYTES = 8 };
 
-static uint32_t word_at(const drx_text *code, uint64_t offset)
+uint32_t drx_container_word(const drx_text *code, uint64_t offset)
 {
     uint32_t word = 0;
     if (drx_range_fits(offset, sizeof word, code->size))
@@ -28,13 +28,13 @@ bool drx_container_is_signed(const drx_text *code)
     return memcmp(digest, digest + 1, DRX_CONTAINER_DIGEST_BYTES - 1) != 0;
 }
 
-/* Both parts that we read start with four bytes of flags, which this skips. */
+/* The parts that we read start with four bytes of flags or version, which this skips. */
 static const char *find_part(const drx_text *code, const char *name, uint32_t least, uint32_t *size)
 {
-    uint64_t count = DRX_MIN(word_at(code, PART_COUNT_AT), code->size / sizeof(uint32_t));
+    uint64_t count = DRX_MIN(drx_container_word(code, PART_COUNT_AT), code->size / sizeof(uint32_t));
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t at = word_at(code, HEADER_BYTES + i * sizeof(uint32_t));
-        uint32_t bytes = word_at(code, at + 4);
+        uint64_t at = drx_container_word(code, HEADER_BYTES + i * sizeof(uint32_t));
+        uint32_t bytes = drx_container_word(code, at + 4);
         if (drx_range_fits(at, (uint64_t)PART_HEADER_BYTES + bytes, code->size) &&
             memcmp(code->data + at, name, 4) == 0 && bytes >= 4 + least) {
             *size = bytes - 4;
@@ -55,4 +55,11 @@ const char *drx_container_debug_name(const drx_text *code)
     uint32_t size = 0;
     const char *name = find_part(code, "ILDN", 1, &size);
     return name && memchr(name, '\0', size) ? name : "";
+}
+
+drx_text drx_container_runtime_data(const drx_text *code)
+{
+    uint32_t size = 0;
+    const char *rest = find_part(code, "RDAT", 0, &size);
+    return rest ? (drx_text){.data = (char *)rest - 4, .size = (size_t)size + 4} : (drx_text){0};
 }

@@ -99,7 +99,7 @@ static drx_status run(session *s, const drx_request *request, drx_result *result
 static void suggest_older_rules(session *s, const drx_request *request, drx_result *result)
 {
     const drx_options *options = &request->options;
-    if (options->language_version || options->flags & DRX_SHADER_PREPROCESS ||
+    if (options->language_version || drx_request_gives_text(request) ||
         strstr(drx_text_string(&result->messages), "fatal error: "))
         return;
     drx_request older = *request;
@@ -148,30 +148,12 @@ static drx_status finish_dxil(const session *s, const drx_request *request, drx_
     drx_text_puts(&result->debug_name, drx_container_debug_name(&result->code));
     if (!drx_container_is_signed(&result->code))
         drx_text_printf(&result->messages,
-                        "%s: warning: the DXIL is unsigned, so D3D12 will refuse it; signing needs "
+                        "%s" DRX_UNSIGNED_WARNING ", so D3D12 will refuse it; signing needs "
                         "validation, and DXC 1.8.2502 or later or libdxil.so beside DXC\n",
                         request->name);
     if (request->options.flags & DRX_SHADER_DISASSEMBLE)
         DRX_TRY(disassemble(s, request, result));
     return drx_dxil_reflect(s->compiler, s->utils, result);
-}
-
-/* DXC refuses SPIR-V's flags, and their values, in a compile to DXIL. */
-static drx_status keep_dxil_arguments(const drx_string_list *given, drx_string_list *kept)
-{
-    *kept = (drx_string_list){0};
-    bool dropping = false;
-    for (size_t i = 0; i < given->count; i++) {
-        const char *word = given->items[i];
-        const char *flag = drx_flag_name(word);
-        if (*flag)
-            dropping = drx_starts_with(flag, "fvk-") || drx_starts_with(flag, "fspv-") ||
-                       drx_starts_with(flag, "Oconfig") || drx_is_flag(word, "spirv") ||
-                       drx_is_flag(word, "vkbr");
-        if (!dropping && !DRX_PUSH(*kept, word))
-            return drx_fail_memory();
-    }
-    return DRX_OK;
 }
 
 static drx_status match_packing(session s, const drx_request *request, drx_result *result)
@@ -184,7 +166,7 @@ static drx_status match_packing(session s, const drx_request *request, drx_resul
     for_dxil.options.target = DRX_TARGET_DXIL;
     for_dxil.options.flags &= DRX_SHADER_16BIT_TYPES;
     drx_result dxil = {0};
-    drx_status status = keep_dxil_arguments(&request->arguments, &for_dxil.arguments);
+    drx_status status = drx_keep_dxil_arguments(&request->arguments, &for_dxil.arguments);
     if (status == DRX_OK)
         status = run(&s, &for_dxil, &dxil);
     drx_free((void *)for_dxil.arguments.items);
@@ -214,7 +196,7 @@ static drx_status compile_in(session *s, const drx_request *request, drx_result 
     if (status == DRX_COMPILE_ERROR)
         suggest_older_rules(s, request, result);
     DRX_TRY(status);
-    if (request->options.flags & DRX_SHADER_PREPROCESS) {
+    if (drx_request_gives_text(request)) {
         end_at_nul(&result->code);
         return DRX_OK;
     }

@@ -149,29 +149,12 @@ static void remove_messages(drx_text *messages, const char *text)
     }
 }
 
-/* DXC fails if it is asked for debug information and a syntax tree together. */
-static void remove_debug_flags(drx_request *request)
-{
-    static const char *const flags[] = {"Zi", "Zs", "Zss", "Zsb", "Qembed_debug"};
-    drx_string_list *list = &request->arguments;
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        bool debug = false;
-        for (size_t f = 0; f < DRX_COUNT(flags); f++)
-            debug |= drx_is_flag(list->items[i], flags[f]);
-        if (!debug)
-            list->items[kept++] = list->items[i];
-    }
-    list->count = kept;
-    request->options.flags &= ~(uint32_t)DRX_SHADER_DEBUG;
-}
-
 /* The syntax tree has the attribute's values, with macros and constants worked out. */
 static drx_status recover_wave_size(job *self, drx_result *result)
 {
     if (!find_message(result, WAVE_SIZE_DROPPED))
         return DRX_OK;
-    remove_debug_flags(&self->request);
+    drx_request_remove_debug(&self->request);
     drx_text tree = {0};
     drx_status status = run_with(self, "-ast-dump", &tree);
     if (status == DRX_OK)
@@ -336,7 +319,7 @@ static drx_status recover_root_signature(job *self, drx_result *result)
     DRX_TRY(sources_hold(&self->request, result, "ignature", &found));
     if (!found)
         return DRX_OK;
-    remove_debug_flags(&self->request);
+    drx_request_remove_debug(&self->request);
     drx_text tree = {0};
     drx_status status = run_with(self, "-ast-dump", &tree);
     if (status == DRX_OK)
@@ -352,7 +335,7 @@ static drx_status check_narrowing(job *self, drx_result *result)
     DRX_TRY(drx_narrowing_is_possible(&result->code, &possible));
     if (!possible)
         return DRX_OK;
-    remove_debug_flags(&self->request);
+    drx_request_remove_debug(&self->request);
     drx_text tree = {0};
     drx_status status = run_with(self, "-ast-dump", &tree);
     if (status == DRX_OK && drx_narrowing_is_in_tree(drx_text_string(&tree)))
@@ -384,8 +367,7 @@ static drx_status amend(job *self, drx_result *result)
 drx_status drx_dxc_amend(drx_compile_fn *compile, void *user, const drx_request *request,
                          drx_result *result)
 {
-    if (request->options.target == DRX_TARGET_DXIL ||
-        (request->options.flags & DRX_SHADER_PREPROCESS))
+    if (request->options.target == DRX_TARGET_DXIL || drx_request_gives_text(request))
         return compile(user, request, result);
     job self = {compile, user, *request};
     bool copied = copy_list(&self.request.defines, &request->defines);

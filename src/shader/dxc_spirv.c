@@ -4,6 +4,7 @@
 #include "shader/half_texels.h"
 #include "shader/matrix_operators.h"
 #include "shader/spirv_optimizer.h"
+#include "shader/syntax_tree.h"
 
 #include <string.h>
 
@@ -101,8 +102,7 @@ drx_status drx_dxc_compile(const drx_dxc_runner *runner, const drx_request *requ
 {
     if (request->options.target != DRX_TARGET_SPIRV)
         return runner->run(runner->user, request, result);
-    if (request->options.flags & DRX_SHADER_PREPROCESS ||
-        drx_request_has_argument(request, "ast-dump"))
+    if (drx_request_gives_text(request))
         return run_without_gis(runner, request, NULL, result);
     drx_status status = generate(runner, request, result);
 

@@ -1,30 +1,14 @@
-/* A line of the tree is a node, indented two columns more than its parent:
- *
- *   | `-BinaryOperator 0x55 <line:4:5, col:10> 'uint2x4':'matrix<unsigned int, 2, 4>' '<<'
- *
- * The places are those of its first and last tokens. "col:" stands for the line last printed. */
 #include "shader/matrix_operators.h"
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "shader/syntax_tree.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define NOWHERE SIZE_MAX
 #define PREFIX "drx_matrix_operator_"
-
-typedef struct span {
-    const char *start;
-    int length;
-} span;
-
-typedef struct node {
-    size_t indent;
-    const char *kind, *rest; /* what follows the places; both end with the line */
-    size_t first, last;      /* offsets in the source */
-} node;
 
 /* Puts text in place of `length` bytes at `offset`. */
 typedef struct edit {
@@ -36,27 +20,10 @@ typedef struct edit {
 typedef struct rewriter {
     const char *source; /* blanked */
     size_t size;
-    DRX_ARRAY(size_t) lines; /* the offset of each */
-    size_t line;             /* the last that the tree named */
-    DRX_ARRAY(node) nodes;
+    drx_syntax_tree nodes;
     DRX_ARRAY(edit) edits;
     drx_text *out;
 } rewriter;
-
-static const char *next_line(const char *text)
-{
-    text += strcspn(text, "\n");
-    return *text ? text + 1 : text;
-}
-
-void drx_blank_line_directives(const char *source, drx_text *blanked)
-{
-    for (const char *line = source; *line; line = next_line(line)) {
-        int length = (int)DRX_MIN(strcspn(line, "\n"), INT32_MAX);
-        drx_text_printf(blanked, "%*.*s\n", length, drx_starts_with(line, "#line ") ? 0 : length,
-                        line);
-    }
-}
 
 static bool is_digit(char c)
 {
@@ -68,75 +35,13 @@ static bool is_word(char c)
     return is_digit(c) || c == '_' || (c & 0x80) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
 
-/* Reads the places in a node's line: "col:C", "line:L:C" or "FILE:L:C". */
-static void read_places(rewriter *state, const char *text, node *made)
-{
-    size_t found = 0;
-    for (; *text && *text != '\n' && *text != '\'' && *text != '"'; text++) {
-        if (*text != ':' || !is_digit(text[1]))
-            continue;
-        char *end = NULL;
-        size_t column = strtoul(text + 1, &end, 10);
-        if (*end == ':' && is_digit(end[1])) {
-            state->line = column;
-            column = strtoul(end + 1, &end, 10);
-        }
-        text = end - 1;
-        size_t offset = NOWHERE;
-        if (state->line && state->line <= state->lines.count && column && column <= state->size)
-            offset = state->lines.items[state->line - 1] + column - 1;
-        if (found == 0)
-            made->first = offset;
-        if (found++ < 2)
-            made->last = offset;
-    }
-    made->rest = text;
-}
-
-static bool read_tree(rewriter *state, const char *tree)
-{
-    for (const char *line = state->source; *line; line = next_line(line))
-        if (!DRX_PUSH(state->lines, (size_t)(line - state->source)))
-            return false;
-    for (const char *line = tree; *line; line = next_line(line)) {
-        node made = {.indent = strspn(line, " |`-"), .first = NOWHERE, .last = NOWHERE};
-        made.kind = line + made.indent;
-        /* Only the first place has the file's name, which may hold quotes. */
-        const char *places = made.kind;
-        for (const char *at = places; !state->line && *at && *at != '\n'; at++)
-            if (*at == ':' && is_digit(at[1]) && places == made.kind)
-                places = at;
-        read_places(state, places, &made);
-        if (!DRX_PUSH(state->nodes, made))
-            return false;
-    }
-    return true;
-}
-
-/* Takes the next text in quotes. Of a type given as 'alias':'type' that is the second. */
-static span take_quoted(const char **text)
-{
-    span quoted = {"", 0};
-    const char *at = *text + strcspn(*text, "'\n");
-    while (*at == '\'') {
-        quoted = (span){at + 1, (int)strcspn(at + 1, "'\n")};
-        at = quoted.start + quoted.length;
-        at += *at == '\'';
-        if (*at != ':')
-            break;
-        at++;
-    }
-    *text = at;
-    return quoted;
-}
-
 typedef struct matrix {
-    span element;
+    drx_span element;
     int rows, columns;
 } matrix;
 
 /* Whether the type is a matrix that SPIR-V does not hold as a vector. */
-static bool read_matrix(span type, matrix *out)
+static bool read_matrix(drx_span type, matrix *out)
 {
     static const struct {
         const char *printed, *written;
@@ -155,17 +60,17 @@ static bool read_matrix(span type, matrix *out)
     *out = (matrix){{at, (int)(comma - at)}, comma[2] - '0', comma[5] - '0'};
     for (size_t i = 0; i < DRX_COUNT(names); i++)
         if (drx_starts_with(at, names[i].printed))
-            out->element = (span){names[i].written, (int)strlen(names[i].written)};
+            out->element = (drx_span){names[i].written, (int)strlen(names[i].written)};
     return out->rows > 1 && out->rows <= 4 && out->columns > 1;
 }
 
-static bool matrix_of(const node *expression, matrix *out)
+static bool matrix_of(const drx_syntax *expression, matrix *out)
 {
     const char *rest = expression->rest;
-    return read_matrix(take_quoted(&rest), out);
+    return read_matrix(drx_syntax_take_quoted(&rest), out);
 }
 
-static bool is_missing(span symbol)
+static bool is_missing(drx_span symbol)
 {
     static const char *const missing[] = {"<<", ">>", "&",  "|",  "^",  "<<=", ">>=", "&=", "|=",
                                           "^=", "==", "!=", "<=", ">=", "<",   ">",   "&&", "||"};
@@ -198,7 +103,7 @@ static void put_type(drx_text *out, matrix type)
 }
 
 /* `types` are the result's and the two operands'. */
-static void put_function(drx_text *out, size_t number, span symbol, bool assigns,
+static void put_function(drx_text *out, size_t number, drx_span symbol, bool assigns,
                          const matrix *types)
 {
     put_type(out, types[0]);
@@ -215,26 +120,17 @@ static void put_function(drx_text *out, size_t number, span symbol, bool assigns
     drx_text_puts(out, assigns ? "a = r; return r; }\n" : "return r; }\n");
 }
 
-/* The index of the first node after this one that is not inside it. */
-static size_t after_node(const rewriter *state, size_t index)
-{
-    size_t indent = state->nodes.items[index].indent;
-    for (index++; index < state->nodes.count && state->nodes.items[index].indent > indent;)
-        index++;
-    return index;
-}
-
-/* Where the operator stands that comes just before an operand; NOWHERE if it is not there. */
-static size_t find_symbol(const rewriter *state, span symbol, size_t operand)
+/* Where the operator stands that comes just before an operand; DRX_NOWHERE if it is not there. */
+static size_t find_symbol(const rewriter *state, drx_span symbol, size_t operand)
 {
     if (operand >= state->size)
-        return NOWHERE;
+        return DRX_NOWHERE;
     while (operand && strchr(" \t\r\n", state->source[operand - 1]))
         operand--;
     size_t length = (size_t)symbol.length;
     bool found =
         operand >= length && memcmp(state->source + operand - length, symbol.start, length) == 0;
-    return found ? operand - length : NOWHERE;
+    return found ? operand - length : DRX_NOWHERE;
 }
 
 static bool is_replaced(const rewriter *state, size_t offset)
@@ -248,14 +144,14 @@ static bool is_replaced(const rewriter *state, size_t offset)
 /* False only for lack of memory. An operator that this cannot place keeps DXC's error. */
 static bool plan_call(rewriter *state, size_t index, bool assigns)
 {
-    const node *nodes = state->nodes.items, *whole = &nodes[index];
+    const drx_syntax *nodes = state->nodes.items, *whole = &nodes[index];
     const char *rest = whole->rest;
     matrix types[3];
-    bool is_matrix = read_matrix(take_quoted(&rest), &types[0]);
-    span symbol = take_quoted(&rest);
+    bool is_matrix = read_matrix(drx_syntax_take_quoted(&rest), &types[0]);
+    drx_span symbol = drx_syntax_take_quoted(&rest);
     if (!is_matrix || !is_missing(symbol) || index + 1 == state->nodes.count)
         return true;
-    size_t right = after_node(state, index + 1);
+    size_t right = index + 1 + nodes[index + 1].size;
     if (right == state->nodes.count || !matrix_of(&nodes[index + 1], &types[1]) ||
         !matrix_of(&nodes[right], &types[2]))
         return true;
@@ -276,7 +172,7 @@ static bool plan_calls(rewriter *state)
         bool assigns = drx_starts_with(kind, "CompoundAssignOperator ");
         if (drx_starts_with(kind, "FunctionTemplateDecl ") ||
             drx_starts_with(kind, "ClassTemplate"))
-            i = after_node(state, i) - 1; /* there one expression may have several types */
+            i += state->nodes.items[i].size - 1; /* there one expression may have several types */
         else if ((assigns || drx_starts_with(kind, "BinaryOperator ")) &&
                  !plan_call(state, i, assigns))
             return false;
@@ -316,10 +212,9 @@ drx_status drx_rewrite_matrix_operators(const char *source, const char *blanked,
                                         drx_text *rewritten)
 {
     rewriter state = {.source = blanked, .size = strlen(source), .out = rewritten};
-    bool ok = read_tree(&state, tree) && plan_calls(&state);
+    bool ok = drx_syntax_read(tree, blanked, &state.nodes) && plan_calls(&state);
     if (ok && state.edits.count)
         apply_edits(&state, source);
-    drx_free(state.lines.items);
     drx_free(state.nodes.items);
     drx_free(state.edits.items);
     return ok ? drx_text_status(rewritten) : drx_fail_memory();

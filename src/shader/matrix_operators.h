@@ -5,10 +5,6 @@
 
 #include "base/text.h"
 
-/* Appends preprocessed text with spaces for its #line directives, so that the places in its tree
- * are its own lines and columns. */
-void drx_blank_line_directives(const char *source, drx_text *blanked);
-
 /* `tree` is what -ast-dump gives for `blanked`. Appends nothing if it has no such operator. */
 drx_status drx_rewrite_matrix_operators(const char *source, const char *blanked, const char *tree,
                                         drx_text *rewritten);

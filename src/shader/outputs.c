@@ -71,7 +71,7 @@ drx_status drx_outputs_take_code(drx_outputs *outputs, const drx_request *reques
     drx_arena *arena = &outputs->arena;
     drx_compile_info *info = &outputs->info;
     const drx_options *options = &request->options;
-    bool dxil = options->target == DRX_TARGET_DXIL && !(options->flags & DRX_SHADER_PREPROCESS);
+    bool dxil = options->target == DRX_TARGET_DXIL && !drx_request_gives_text(request);
     info->is_signed = dxil && drx_container_is_signed(&result->code);
     info->hash = hash_text(arena, dxil ? drx_container_hash(&result->code) : NULL, code, size);
     info->disassembly = options->flags & DRX_SHADER_DISASSEMBLE && !dxil

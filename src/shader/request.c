@@ -164,7 +164,7 @@ static drx_status take_options(const drx_shader_desc *desc, drx_request *request
         options->packing = DRX_PACKING_D3D;
     if (options->target == DRX_TARGET_DXIL && options->packing != DRX_PACKING_D3D)
         return drx_fail(DRX_INVALID_ARGUMENT, "DXIL has only D3D's packing");
-    if (options->flags & DRX_SHADER_PREPROCESS && options->flags & DRX_SHADER_DISASSEMBLE)
+    if (drx_request_gives_text(request) && options->flags & DRX_SHADER_DISASSEMBLE)
         return drx_fail(DRX_INVALID_ARGUMENT, "preprocessing leaves no code to disassemble");
     return DRX_OK;
 }

@@ -56,6 +56,16 @@ bool drx_request_has_argument(const drx_request *request, const char *prefix);
 /* Whether the arguments choose SPIR-V's bindings, as -fvk-t-shift does. */
 bool drx_request_places_bindings(const drx_request *request);
 
+/* Whether the code is preprocessed source or a syntax tree. */
+bool drx_request_gives_text(const drx_request *request);
+
+/* Lists the arguments but for SPIR-V's flags and their values, which DXC refuses for DXIL. The
+ * caller frees the items, whatever the outcome. */
+drx_status drx_keep_dxil_arguments(const drx_string_list *given, drx_string_list *kept);
+
+/* DXC fails if it is asked for debug information and a syntax tree together. */
+void drx_request_remove_debug(drx_request *request);
+
 /* Appends a path with '/' between its names, and none of them "." or empty. */
 void drx_path_tidy(const char *path, drx_text *tidy);
 

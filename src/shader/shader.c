@@ -148,7 +148,7 @@ static drx_status finish_dxil(drx_shader *shader, const drx_request *request,
 
 static drx_status finish(drx_shader *shader, const drx_request *request, const drx_result *result)
 {
-    if (request->options.flags & DRX_SHADER_PREPROCESS) {
+    if (drx_request_gives_text(request)) {
         DRX_TRY(keep_no_reflection(shader, request->name));
         return keep_bytes(shader, &result->code);
     }
@@ -220,10 +220,24 @@ static drx_status compile(drx_shader *shader, const drx_request *request, uint32
         status = drx_outputs_take_report(&shader->outputs, request, &result);
     drx_result_free(&result);
     DRX_TRY(status);
-    if (failed)
-        return keep_failure(shader, request);
-    drx_diagnostics_log(shader->outputs.info.messages);
-    return DRX_OK;
+    return failed ? keep_failure(shader, request) : DRX_OK;
+}
+
+drx_status drx_shader_compile_request(const drx_request *request, uint32_t flags, drx_shader **out)
+{
+    *out = NULL;
+    drx_shader *shader = DRX_NEW(drx_shader);
+    if (!shader)
+        return drx_fail_memory();
+    atomic_init(&shader->references, 1);
+    shader->origin = shader;
+    drx_status status = compile(shader, request, flags);
+    bool has_report = status == DRX_COMPILE_ERROR && shader->info.name;
+    if (status == DRX_OK || (has_report && flags & DRX_SHADER_KEEP_FAILED))
+        *out = shader;
+    else
+        drx_shader_release(shader);
+    return status;
 }
 
 drx_status drx_shader_compile(const drx_shader_desc *desc, drx_shader **out)
@@ -233,23 +247,15 @@ drx_status drx_shader_compile(const drx_shader_desc *desc, drx_shader **out)
     DRX_REQUIRE(desc);
     drx_shader_desc own;
     DRX_TRY(DRX_DESC_READ(drx_shader_desc, &own, desc));
-    drx_shader *shader = DRX_NEW(drx_shader);
-    if (!shader)
-        return drx_fail_memory();
-    atomic_init(&shader->references, 1);
-    shader->origin = shader;
-
     drx_request request;
     drx_status status = drx_request_make(&own, &request);
     if (status == DRX_OK)
-        status = compile(shader, &request, own.flags);
+        status = drx_shader_compile_request(&request, own.flags, out);
     drx_request_free(&request);
-    shader->outputs.source_file = own.source ? NULL : shader->info.name;
-    bool has_report = status == DRX_COMPILE_ERROR && shader->info.name;
-    if (status == DRX_OK || (has_report && own.flags & DRX_SHADER_KEEP_FAILED))
-        *out = shader;
-    else
-        drx_shader_release(shader);
+    if (*out && !own.source)
+        (*out)->outputs.source_file = (*out)->info.name;
+    if (status == DRX_OK)
+        drx_diagnostics_log((*out)->outputs.info.messages);
     return status;
 }
 

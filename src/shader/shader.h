@@ -4,6 +4,12 @@
 
 #include <directrix/shader.h>
 
+/* drx_shader_compile() for a caller that makes its own requests. `flags` are the desc's. It leaves
+ * the warnings for the caller to log. */
+struct drx_request;
+drx_status drx_shader_compile_request(const struct drx_request *request, uint32_t flags,
+                                      drx_shader **out);
+
 /* Another reference, for drx_shader_release(). Shaders never change, so this is thread-safe. */
 drx_shader *drx_shader_share(const drx_shader *shader);
 
