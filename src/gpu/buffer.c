@@ -15,6 +15,8 @@ static const char dml_tag;
 static void destroy(drx_object *object)
 {
     drx_buffer *buffer = (drx_buffer *)object;
+    if (buffer->address)
+        drx_buffer_withdraw(buffer);
     if (buffer->memory)
         vmaDestroyBuffer(object->device->allocator, buffer->handle, buffer->memory);
     drx_free(buffer->label);
@@ -56,6 +58,7 @@ static void read_address(drx_buffer *buffer)
     const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                             .buffer = buffer->handle};
     buffer->address = device->vk.GetBufferDeviceAddress(device->handle, &info);
+    drx_buffer_enrol(buffer);
 }
 
 static drx_status create_handle(drx_buffer *buffer, drx_heap heap)
@@ -89,7 +92,7 @@ static drx_status create_after_reclaiming(drx_buffer *buffer, drx_heap heap)
     drx_status status = create_handle(buffer, heap);
     if (status != DRX_OUT_OF_MEMORY)
         return status;
-    DRX_TRY(drx_device_wait(device, device->timeout_ns));
+    DRX_TRY(drx_queue_settle(device, atomic_load(&device->queue.submitted), device->timeout_ns));
     return create_handle(buffer, heap);
 }
 

@@ -18,11 +18,17 @@ struct drx_buffer {
     _Atomic uint64_t last_use, last_write;
     /* drx_buffer_as_dml() points here, where a COM object would keep its vtable. */
     const void *dml_tag;
+    drx_buffer *previous, *next; /* among the device's that have an address */
+    DRX_ARRAY(struct drx_mark) marks;
 };
 
 /* A buffer with undefined contents and one reference, which is no handle. */
 drx_status drx_buffer_allocate(drx_device *device, drx_heap heap, uint64_t size, const char *label,
                                drx_buffer **out);
+
+/* A buffer can be found by its address between these two calls. */
+void drx_buffer_enrol(drx_buffer *buffer);
+void drx_buffer_withdraw(drx_buffer *buffer);
 
 /* Refuses a range that leaves the buffer. */
 drx_status drx_buffer_check_range(const drx_buffer *buffer, uint64_t offset, uint64_t size);

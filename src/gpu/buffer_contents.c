@@ -67,7 +67,7 @@ static drx_status limit_staging(drx_device *device, uint64_t size)
         return DRX_OK;
     atomic_store(&device->staged_bytes, size);
     uint64_t mark = atomic_exchange(&device->staging_mark, atomic_load(&device->queue.submitted));
-    return drx_queue_wait(device, mark, device->timeout_ns);
+    return drx_queue_settle(device, mark, device->timeout_ns);
 }
 
 static drx_status upload(staging *stage, drx_buffer *buffer, uint64_t offset, const char *data,

@@ -89,6 +89,7 @@ static drx_status new_device(uint64_t timeout_ns, uint64_t print_bytes, drx_devi
     if (!device)
         return drx_fail_memory();
     atomic_init(&device->handles, 1);
+    drx_mutex_init(&device->buffers_mutex);
     device->timeout_ns = timeout_ns ? timeout_ns : DRX_FOREVER;
     device->print_words =
         (uint32_t)drx_ceil_div(print_bytes ? print_bytes : DEFAULT_PRINT_BYTES, sizeof(uint32_t));
@@ -179,6 +180,7 @@ void drx_device_release(drx_device *device)
         device->vk.DestroyDevice(device->handle, NULL);
     drx_instance_close(&device->instance);
     drx_free(device->adapter);
+    drx_mutex_destroy(&device->buffers_mutex);
     drx_free(device);
 }
 

@@ -14,6 +14,8 @@ struct drx_device {
     drx_device_functions vk;
     VmaAllocator allocator;
     drx_queue queue;
+    drx_mutex buffers_mutex; /* guards this list and its buffers' marks; see addresses.c */
+    struct drx_buffer *buffers;
     uint64_t timeout_ns;  /* for waits that take none */
     uint32_t print_words; /* these two are as in drx_adaptation */
     _Atomic uint32_t print_sites;

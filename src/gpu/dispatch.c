@@ -1,4 +1,6 @@
 /* Dispatching a user's kernel: matching bindings to what the shader declares. */
+#include "gpu/dispatch.h"
+
 #include "base/desc.h"
 #include "gpu/descriptor.h"
 #include "gpu/handles.h"
@@ -277,40 +279,37 @@ static drx_status gather_prints(drx_list *list, const drx_pipeline *pipeline, Vk
     return DRX_OK;
 }
 
-static void push_constants(const call *c, const void *bytes, uint32_t size)
+static void find_push_constants(const call *c, drx_call *out)
 {
-    c->list->device->vk.CmdPushConstants(c->list->recording->open, c->pipeline->layout,
-                                         VK_SHADER_STAGE_COMPUTE_BIT, 0, size, bytes);
-}
-
-static void push_view_offsets(const call *c)
-{
-    uint8_t offsets[DRX_VIEW_OFFSET_BYTES] = {0};
+    if (c->push) {
+        out->push = c->list->constants.bytes.items + c->push->start;
+        out->push_size = c->push->size;
+    }
+    if (!c->skips)
+        return;
+    memset(out->view_offsets, 0, sizeof out->view_offsets);
     for (uint32_t i = 0; i < c->kernel->resource_count; i++) {
         const drx_kernel_resource *resource = &c->kernel->resources[i];
         if (resource->needed && slots_of(c, resource)->skipped)
-            offsets[resource->info->binding] = slots_of(c, resource)->skipped;
+            out->view_offsets[resource->info->binding] = slots_of(c, resource)->skipped;
     }
-    push_constants(c, offsets, sizeof offsets);
+    out->push = out->view_offsets;
+    out->push_size = sizeof out->view_offsets;
 }
 
-static void emit_bindings(const call *c, VkDescriptorSet set)
+void drx_call_emit(const drx_recording *recording, const drx_call *made)
 {
-    const drx_list *list = c->list;
-    const drx_device *device = list->device;
-    uint32_t count = (uint32_t)list->writes.count;
-    if (set) {
-        device->vk.UpdateDescriptorSets(device->handle, count, list->writes.items, 0, NULL);
-        device->vk.CmdBindDescriptorSets(list->recording->open, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                         c->pipeline->layout, 0, 1, &set, 0, NULL);
-    } else if (count) {
-        device->vk.CmdPushDescriptorSetKHR(list->recording->open, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                           c->pipeline->layout, 0, count, list->writes.items);
-    }
-    if (c->skips)
-        push_view_offsets(c);
-    else if (c->push)
-        push_constants(c, list->constants.bytes.items + c->push->start, c->push->size);
+    const drx_device *device = recording->object.device;
+    VkPipelineLayout layout = made->pipeline->layout;
+    if (made->set)
+        device->vk.CmdBindDescriptorSets(recording->open, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0,
+                                         1, &made->set, 0, NULL);
+    else if (made->write_count)
+        device->vk.CmdPushDescriptorSetKHR(recording->open, VK_PIPELINE_BIND_POINT_COMPUTE, layout,
+                                           0, made->write_count, made->writes);
+    if (made->push_size)
+        device->vk.CmdPushConstants(recording->open, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                    made->push_size, made->push);
 }
 
 static bool any(const uint32_t sizes[3])
@@ -354,50 +353,75 @@ static drx_status check_indirect(const drx_dispatch_desc *desc)
     return status == DRX_OK ? DRX_OK : drx_annotate(status, "indirect");
 }
 
-static drx_status record(call *c, const uint32_t groups[3])
+static drx_status match(call *c)
+{
+    if (c->kernel->object.device != c->list->device)
+        return drx_fail(DRX_INVALID_ARGUMENT, "it belongs to another device than the list");
+    if (c->kernel->unbounded_arrays)
+        DRX_TRY(choose_level(c));
+    DRX_TRY(drx_kernel_pipeline(c->kernel, c->level, false, &c->pipeline));
+    return bind_all(c);
+}
+
+static drx_status resolve(call *c, drx_call *out)
 {
     drx_list *list = c->list;
+    const drx_device *device = list->device;
     if (c->skips)
         DRX_TRY(drx_kernel_pipeline(c->kernel, c->level, true, &c->pipeline));
     drx_pipeline *pipeline = c->pipeline;
-    VkDescriptorBufferInfo print_buffer;
-    VkDescriptorSet set = VK_NULL_HANDLE;
+    out->pipeline = pipeline;
+    out->set = VK_NULL_HANDLE;
+    out->push_size = 0;
     DRX_TRY(drx_tracker_keep(&list->recording->tracker, &pipeline->object));
     if (pipeline->set_layout && !pipeline->pushes_descriptors)
-        DRX_TRY(drx_recording_descriptor_set(list->recording, pipeline, &set));
-    DRX_TRY(gather(c, set));
+        DRX_TRY(drx_recording_descriptor_set(list->recording, pipeline, &out->set));
+    DRX_TRY(gather(c, out->set));
     if (pipeline->prints.sites.count)
-        DRX_TRY(gather_prints(list, pipeline, set, &print_buffer));
-    if (c->desc->indirect)
-        list->accesses.items[list->accesses.count++] =
-            (drx_access){.buffer = c->desc->indirect,
-                         .offset = c->desc->indirect_offset,
-                         .size = INDIRECT_BYTES,
-                         .access = DRX_ACCESS_READ};
-    DRX_TRY(drx_list_prepare(list, list->accesses.items, list->accesses.count));
-
-    emit_bindings(c, set);
-    if (c->desc->indirect)
-        drx_list_emit_indirect(list, pipeline, list->accesses.items, list->accesses.count);
-    else
-        drx_list_emit_dispatch(list, pipeline, groups, list->accesses.items, list->accesses.count);
+        DRX_TRY(gather_prints(list, pipeline, out->set, &out->print_buffer));
+    out->writes = list->writes.items;
+    out->write_count = out->set ? 0 : (uint32_t)list->writes.count;
+    if (out->set)
+        device->vk.UpdateDescriptorSets(device->handle, (uint32_t)list->writes.count,
+                                        list->writes.items, 0, NULL);
+    find_push_constants(c, out);
     return DRX_OK;
+}
+
+drx_status drx_call_make(drx_list *list, drx_kernel *kernel, const drx_binding *bindings,
+                         uint32_t count, drx_call *out)
+{
+    const drx_dispatch_desc desc = {
+        .bindings = bindings, .binding_count = count, .binding_stride = sizeof *bindings};
+    call c = {.list = list, .kernel = kernel, .desc = &desc};
+    DRX_TRY(match(&c));
+    return resolve(&c, out);
 }
 
 static drx_status dispatch(drx_list *list, drx_kernel *kernel, const drx_dispatch_desc *desc)
 {
-    if (kernel->object.device != list->device)
-        return drx_fail(DRX_INVALID_ARGUMENT, "it belongs to another device than the list");
     DRX_TRY(drx_check_flags("drx_dispatch_desc.reserved", desc->reserved, 0));
     uint32_t groups[3] = {0};
     DRX_TRY(desc->indirect || desc->indirect_offset ? check_indirect(desc)
                                                     : count_groups(kernel, desc, groups));
     call c = {.list = list, .kernel = kernel, .desc = desc};
-    if (kernel->unbounded_arrays)
-        DRX_TRY(choose_level(&c));
-    DRX_TRY(drx_kernel_pipeline(kernel, c.level, false, &c.pipeline));
-    DRX_TRY(bind_all(&c));
-    return groups[0] || desc->indirect ? record(&c, groups) : DRX_OK;
+    DRX_TRY(match(&c));
+    if (!groups[0] && !desc->indirect)
+        return DRX_OK;
+    drx_call made;
+    DRX_TRY(resolve(&c, &made));
+    if (desc->indirect)
+        list->accesses.items[list->accesses.count++] =
+            (drx_access){desc->indirect, desc->indirect_offset, INDIRECT_BYTES, DRX_ACCESS_READ};
+    DRX_TRY(drx_list_prepare(list, list->accesses.items, list->accesses.count));
+
+    drx_call_emit(list->recording, &made);
+    if (desc->indirect)
+        drx_list_emit_indirect(list, c.pipeline, list->accesses.items, list->accesses.count);
+    else
+        drx_list_emit_dispatch(list, c.pipeline, groups, list->accesses.items,
+                               list->accesses.count);
+    return DRX_OK;
 }
 
 drx_status drx_list_dispatch(drx_list *list, drx_kernel *kernel, const drx_dispatch_desc *desc)

@@ -81,7 +81,6 @@ drx_status drx_vulkan_list_end(drx_list *list)
         return drx_fail(DRX_INVALID_ARGUMENT, "the list is not recording into an engine's command "
                                               "buffer; call drx_vulkan_list_begin() first");
     DRX_TRY(drx_list_check_labels(list));
-    DRX_TRY(drx_list_check_labels(list));
     drx_engine_leave(recording);
     recording->open = VK_NULL_HANDLE;
     return DRX_OK;

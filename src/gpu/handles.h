@@ -2,6 +2,8 @@
 #ifndef DRX_GPU_HANDLES_H
 #define DRX_GPU_HANDLES_H
 
+#include "gpu/latch.h"
+
 #include <directrix/list.h>
 
 /* Another handle to the same object, for the public release call. */
@@ -10,6 +12,20 @@ drx_buffer *drx_buffer_share(drx_buffer *buffer);
 
 drx_device *drx_buffer_device(const drx_buffer *buffer);
 const char *drx_buffer_label(const drx_buffer *buffer);
+
+/* A handle to the live buffer that holds `size` bytes at a GPU address, or DRX_INVALID_ARGUMENT. */
+drx_status drx_buffer_at(drx_device *device, uint64_t address, uint64_t size, drx_buffer **out);
+
+/* The latch that stands for `key` having prepared the buffer from `offset` on. It is made on first
+ * use, as by drx_latch_create(), and lasts as long as the buffer. */
+drx_status drx_buffer_latch(drx_buffer *buffer, uint64_t offset, uint64_t key, const char *name,
+                            const char *rule, drx_latch **out);
+
+drx_device *drx_list_device(const drx_list *list);
+
+/* The resource that a binding's name means in the kernel's shader; NULL, with the error text, if
+ * none. The push constants answer with a resource that has no name. */
+const drx_resource_info *drx_kernel_find(const drx_kernel *kernel, const drx_binding *binding);
 
 /* The inverse of drx_buffer_as_dml(); NULL for NULL, and for a cast drx_buffer or a COM object. */
 drx_buffer *drx_buffer_from_dml(struct ID3D12Resource *resource);

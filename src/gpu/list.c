@@ -25,6 +25,7 @@ void drx_list_release(drx_list *list)
 {
     if (!list)
         return;
+    drx_list_set(list, NULL);
     drx_object_release((drx_object *)list->recording);
     drx_device_release(list->device);
     drx_free(list->declared.items);
@@ -43,10 +44,28 @@ drx_status drx_list_reset(drx_list *list)
     drx_recording *old = list->recording;
     DRX_TRY(drx_recording_create(list->device, &list->recording));
     drx_object_release((drx_object *)old);
+    drx_list_set(list, NULL);
     list->info = (drx_list_info){0};
     list->declared.count = list->labels.count = list->open_label = 0;
     drx_arena_free(&list->label_names);
     return DRX_OK;
+}
+
+void drx_list_set(drx_list *list, drx_list_setting *setting)
+{
+    if (list->setting)
+        list->setting->release(list->setting);
+    list->setting = setting;
+}
+
+drx_list_setting *drx_list_get_setting(const drx_list *list)
+{
+    return list->setting;
+}
+
+drx_device *drx_list_device(const drx_list *list)
+{
+    return list->device;
 }
 
 const drx_list_info *drx_list_get_info(const drx_list *list)
@@ -65,8 +84,7 @@ drx_status drx_list_prepare(drx_list *list, const drx_access *accesses, size_t c
     return drx_recording_begin(list->recording);
 }
 
-/* Orders one command's accesses after the earlier ones that they conflict with. */
-static void order(drx_list *list, const drx_access *accesses, size_t count)
+void drx_list_order(drx_list *list, const drx_access *accesses, size_t count)
 {
     drx_tracker *tracker = &list->recording->tracker;
     if (list->device->instance.borrowed)
@@ -83,13 +101,13 @@ static void order(drx_list *list, const drx_access *accesses, size_t count)
 
 void drx_list_start_transfer(drx_list *list, const drx_access *accesses, size_t count)
 {
-    order(list, accesses, count);
+    drx_list_order(list, accesses, count);
     list->info.transfers++;
 }
 
 void drx_list_emit_copy(drx_list *list, const drx_access ranges[2])
 {
-    order(list, ranges, 2);
+    drx_list_order(list, ranges, 2);
     const VkBufferCopy region = {
         .srcOffset = ranges[1].offset, .dstOffset = ranges[0].offset, .size = ranges[0].size};
     list->device->vk.CmdCopyBuffer(list->recording->open, ranges[1].buffer->handle,
@@ -99,7 +117,7 @@ void drx_list_emit_copy(drx_list *list, const drx_access ranges[2])
 
 void drx_list_emit_fill(drx_list *list, const drx_access *range, uint32_t value)
 {
-    order(list, range, 1);
+    drx_list_order(list, range, 1);
     list->device->vk.CmdFillBuffer(list->recording->open, range->buffer->handle, range->offset,
                                    range->size, value);
     list->info.transfers++;
@@ -109,7 +127,7 @@ static void start_dispatch(drx_list *list, const drx_pipeline *pipeline, const d
                            size_t count)
 {
     drx_recording *recording = list->recording;
-    order(list, accesses, count);
+    drx_list_order(list, accesses, count);
     if (recording->bound != pipeline)
         list->device->vk.CmdBindPipeline(recording->open, VK_PIPELINE_BIND_POINT_COMPUTE,
                                          pipeline->handle);

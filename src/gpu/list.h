@@ -5,6 +5,7 @@
 
 #include "gpu/constants.h"
 #include "gpu/recording.h"
+#include "gpu/sequence.h"
 
 #include <directrix/list.h>
 
@@ -23,6 +24,7 @@ struct drx_list {
     DRX_ARRAY(drx_label) labels;
     size_t open_label; /* 1 more than the index of the innermost that has not ended, or 0 */
     drx_arena label_names;
+    drx_list_setting *setting;
     /* Room for drx_list_dispatch() to work in. */
     drx_constants constants;
     DRX_ARRAY(struct drx_bound) bound;
@@ -32,6 +34,9 @@ struct drx_list {
 
 /* Opens a segment and keeps the buffers alive. Refuses a buffer of another device. */
 drx_status drx_list_prepare(drx_list *list, const drx_access *accesses, size_t count);
+
+/* Orders one command's accesses after the earlier ones that they conflict with. */
+void drx_list_order(drx_list *list, const drx_access *accesses, size_t count);
 
 /* Orders and counts a copy or clear that the caller then records. */
 void drx_list_start_transfer(drx_list *list, const drx_access *accesses, size_t count);

@@ -311,8 +311,10 @@ drx_status drx_names_fail(const drx_shader *shader, const char *name)
     drx_text text = {0};
     const drx_shader_info *info = drx_shader_get_info(shader);
     drx_text_printf(&text, "binding '%s': %s; the shader declares ", name, drx_last_error());
-    for (uint32_t i = 0; i < info->resource_count; i++) {
-        drx_text_puts(&text, i ? ", " : "");
+    for (uint32_t i = 0, listed = 0; i < info->resource_count; i++) {
+        if (drx_starts_with(drx_shader_resource(shader, i)->name, "drx_")) /* the library's own */
+            continue;
+        drx_text_puts(&text, listed++ ? ", " : "");
         list_resource(drx_shader_resource(shader, i), &text);
         list_members(drx_constant_layout(shader, i), &text);
     }

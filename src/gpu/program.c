@@ -155,3 +155,8 @@ drx_status drx_program_record(const drx_program *program, drx_list *list, const 
     }
     return DRX_OK;
 }
+
+drx_pipeline *drx_program_pipeline(const drx_program *program, uint32_t kernel)
+{
+    return program->pipelines[kernel];
+}

@@ -1,5 +1,5 @@
-/* Running plans. With plan.h, latch.h and handles.h, this is all that the layers above see of this
- * one. */
+/* Running plans. With plan.h, sequence.h, watcher.h, latch.h and handles.h, this is all that the
+ * layers above see of this one. */
 #ifndef DRX_GPU_PROGRAM_H
 #define DRX_GPU_PROGRAM_H
 
@@ -26,5 +26,8 @@ void drx_program_release(drx_program *program);
 drx_status drx_program_record(const drx_program *program, drx_list *list, const drx_slot *slots,
                               uint32_t slot_count, const drx_latch_use *latches,
                               size_t latch_count);
+
+/* For sequence.h, which runs the kernels by itself. */
+struct drx_pipeline *drx_program_pipeline(const drx_program *program, uint32_t kernel);
 
 #endif

@@ -5,6 +5,7 @@
 typedef struct drx_submission {
     struct drx_submission *next;
     drx_object *owner;
+    drx_watcher *watchers, *watchers_end;
     uint64_t number;
 } drx_submission;
 
@@ -21,7 +22,27 @@ drx_status drx_queue_open(drx_device *device)
     queue->timeline = timeline;
     drx_mutex_init(&queue->mutex);
     drx_mutex_init(&queue->retiring);
+    drx_mutex_init(&queue->turn);
     return DRX_OK;
+}
+
+/* The watchers come latest first, so the earliest fault is the one that stays. */
+static void take_faults(drx_queue *queue, const drx_submission *ended)
+{
+    bool has_earlier = queue->fault != DRX_OK;
+    for (drx_watcher *watcher = ended->watchers; watcher != ended->watchers_end;
+         watcher = watcher->earlier) {
+        drx_text text = {0};
+        drx_status fault = watcher->kind->take_fault(watcher, &text);
+        if (fault == DRX_OK || has_earlier) {
+            drx_text_free(&text);
+            continue;
+        }
+        drx_text_free(&queue->fault_text);
+        queue->fault = fault;
+        queue->fault_text = text;
+        queue->fault_number = ended->number;
+    }
 }
 
 /* Forgets the submissions up to `number`. Their owners are destroyed outside `mutex`. */
@@ -38,6 +59,7 @@ static void retire(drx_queue *queue, uint64_t number)
         drx_mutex_unlock(&queue->mutex);
         if (!ended)
             break;
+        take_faults(queue, ended);
         drx_object_release(ended->owner);
         drx_free(ended);
     }
@@ -59,23 +81,25 @@ void drx_queue_close(drx_device *device)
         return;
     /* If this fails the device is lost, and then nothing runs any more either. */
     if (device->instance.borrowed)
-        (void)drx_queue_wait(device, atomic_load(&queue->submitted), DRX_FOREVER);
+        (void)drx_queue_settle(device, atomic_load(&queue->submitted), DRX_FOREVER);
     else
         device->vk.DeviceWaitIdle(device->handle);
     retire(queue, UINT64_MAX);
     device->vk.DestroySemaphore(device->handle, queue->timeline, NULL);
     drx_mutex_destroy(&queue->mutex);
     drx_mutex_destroy(&queue->retiring);
+    drx_mutex_destroy(&queue->turn);
+    drx_text_free(&queue->fault_text);
 }
 
-drx_status drx_queue_submit(drx_device *device, const VkCommandBuffer *commands, uint32_t count,
-                            drx_object *owner, uint64_t *number)
+drx_status drx_queue_submit(drx_device *device, const drx_batch *batch, uint64_t *number)
 {
     drx_queue *queue = &device->queue;
     drx_submission *submission = DRX_NEW(drx_submission);
     if (!submission)
         return drx_fail_memory();
-    submission->owner = owner;
+    *submission = (drx_submission){
+        .owner = batch->owner, .watchers = batch->watchers, .watchers_end = batch->watchers_end};
     const VkTimelineSemaphoreSubmitInfo signal = {
         .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
         .signalSemaphoreValueCount = 1,
@@ -84,8 +108,8 @@ drx_status drx_queue_submit(drx_device *device, const VkCommandBuffer *commands,
     const VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
         .pNext = &signal,
-        .commandBufferCount = count,
-        .pCommandBuffers = commands,
+        .commandBufferCount = batch->count,
+        .pCommandBuffers = batch->commands,
         .signalSemaphoreCount = 1,
         .pSignalSemaphores = &queue->timeline,
     };
@@ -96,7 +120,7 @@ drx_status drx_queue_submit(drx_device *device, const VkCommandBuffer *commands,
     submission->number = atomic_load(&queue->submitted) + 1;
     VkResult result = device->vk.QueueSubmit(queue->handle, 1, &info, VK_NULL_HANDLE);
     if (result == VK_SUCCESS) {
-        drx_object_retain(owner);
+        drx_object_retain(batch->owner);
         *(queue->oldest ? &queue->newest->next : &queue->oldest) = submission;
         queue->newest = submission;
         *number = submission->number;
@@ -112,7 +136,7 @@ drx_status drx_queue_submit(drx_device *device, const VkCommandBuffer *commands,
     return drx_vk(result, "submitting work");
 }
 
-drx_status drx_queue_wait(drx_device *device, uint64_t number, uint64_t timeout_ns)
+drx_status drx_queue_settle(drx_device *device, uint64_t number, uint64_t timeout_ns)
 {
     const VkSemaphoreWaitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
@@ -124,4 +148,18 @@ drx_status drx_queue_wait(drx_device *device, uint64_t number, uint64_t timeout_
                    "waiting for the device"));
     retire_ended(device);
     return DRX_OK;
+}
+
+drx_status drx_queue_wait(drx_device *device, uint64_t number, uint64_t timeout_ns)
+{
+    drx_queue *queue = &device->queue;
+    DRX_TRY(drx_queue_settle(device, number, timeout_ns));
+    drx_status status = DRX_OK;
+    drx_mutex_lock(&queue->retiring);
+    if (queue->fault != DRX_OK && queue->fault_number <= number) {
+        status = drx_fail(queue->fault, "%s", drx_text_string(&queue->fault_text));
+        queue->fault = DRX_OK;
+    }
+    drx_mutex_unlock(&queue->retiring);
+    return status;
 }

@@ -16,6 +16,15 @@ static void destroy(drx_object *object)
         device->vk.DestroyBufferView(device->handle, recording->views.items[i], NULL);
     for (size_t i = 0; i < recording->query_pools.count; i++)
         device->vk.DestroyQueryPool(device->handle, recording->query_pools.items[i], NULL);
+    for (size_t i = 0; i < recording->loops.count; i++) {
+        device->vk.DestroyQueryPool(device->handle, recording->loops.items[i].times, NULL);
+        drx_free(recording->loops.items[i].tags);
+    }
+    for (drx_watcher *watcher; (watcher = recording->watchers) != NULL;) {
+        recording->watchers = watcher->earlier;
+        watcher->kind->destroy(watcher);
+    }
+    drx_free(recording->loops.items);
     drx_free(recording->latches.items);
     drx_free(recording->images.items);
     drx_free((void *)recording->segments.items);
@@ -129,25 +138,6 @@ drx_status drx_recording_end(drx_recording *recording)
     recording->segments.items[recording->segments.count++] = recording->open;
     recording->open = VK_NULL_HANDLE;
     return recording->broken;
-}
-
-drx_status drx_recording_submit(drx_recording *recording, VkCommandBuffer last, drx_object *owner)
-{
-    DRX_TRY(drx_engine_refuse(recording, "drx_list_submit()"));
-    DRX_TRY(drx_latches_check(recording->latches.items, recording->latches.count));
-    DRX_TRY(drx_recording_end(recording));
-    uint32_t count = (uint32_t)recording->segments.count;
-    if (last && !DRX_RESERVE(recording->segments, 1))
-        return drx_fail_memory();
-    if (last)
-        recording->segments.items[count++] = last;
-    DRX_TRY(drx_queue_submit(recording->object.device, recording->segments.items, count, owner,
-                             &recording->submission));
-    drx_tracker_submitted(&recording->tracker, recording->submission);
-    drx_latches_open(recording->latches.items, recording->latches.count);
-    recording->latches.count = 0;
-    recording->submitted_timestamps = recording->timestamps;
-    return DRX_OK;
 }
 
 /* Pools double in size, so that a short list takes little and a long one few calls. */

@@ -12,6 +12,17 @@ typedef struct drx_image_use {
     VkImageLayout layout;              /* after the commands so far */
 } drx_image_use;
 
+/* A segment that runs again and again, until its watcher is content. */
+typedef struct drx_loop {
+    size_t after; /* so many of the other segments */
+    VkCommandBuffer body;
+    drx_watcher *watcher;
+    /* For timed commands: a timestamp before and after each, first those before the loop. */
+    VkQueryPool times;
+    uint32_t *tags;
+    uint32_t timed_before, timed_within;
+} drx_loop;
+
 typedef struct drx_recording {
     drx_object object;
     drx_tracker tracker;
@@ -20,6 +31,8 @@ typedef struct drx_recording {
     /* Each submission ends a segment, and submits it with all before it. */
     VkCommandPool command_pool;
     DRX_ARRAY(VkCommandBuffer) segments;
+    DRX_ARRAY(drx_loop) loops;
+    drx_watcher *watchers, *submitted_watchers; /* the last of each */
     VkCommandBuffer open;      /* the segment being recorded, if any */
     const drx_pipeline *bound; /* in `open` */
     bool for_engine;           /* the segments are an engine's command buffers, and not listed */
@@ -57,8 +70,12 @@ void drx_recording_barrier(drx_recording *recording);
 drx_status drx_recording_end(drx_recording *recording);
 
 /* Submits the segments, then `last` unless it is null. The queue keeps `owner`, which is the
- * recording or keeps it alive. */
+ * recording or keeps it alive. It waits for each loop to end. */
 drx_status drx_recording_submit(drx_recording *recording, VkCommandBuffer last, drx_object *owner);
+
+/* For two timestamps that have been written. */
+drx_status drx_time_between(drx_device *device, VkQueryPool from_pool, uint32_t from,
+                            VkQueryPool to_pool, uint32_t to, double *seconds);
 
 /* These three give things that last as long as the recording. */
 drx_status drx_recording_descriptor_set(drx_recording *recording, const drx_pipeline *pipeline,

@@ -87,7 +87,7 @@ static drx_status upload(transfer *self, const char *data)
     /* Waiting for the write before keeps a stream of them from piling up staging memory. */
     drx_texture *texture = self->texture;
     drx_device *device = texture->tracked.object.device;
-    DRX_TRY(drx_queue_wait(device, atomic_load(&texture->last_upload), device->timeout_ns));
+    DRX_TRY(drx_queue_settle(device, atomic_load(&texture->last_upload), device->timeout_ns));
     DRX_TRY(open_staging(self, DRX_HEAP_UPLOAD));
     uint64_t offset = 0, done = 0;
     for (uint32_t i = 0; i < piece_count(self); i++) {

@@ -43,14 +43,23 @@ drx_status drx_list_timestamp(drx_list *list, uint32_t *out_index)
     return DRX_OK;
 }
 
-static drx_status read_ticks(const drx_recording *recording, uint32_t index, uint64_t *ticks)
+static drx_status read_ticks(drx_device *device, VkQueryPool pool, uint32_t query, uint64_t *ticks)
 {
-    drx_device *device = recording->object.device;
-    return drx_vk(device->vk.GetQueryPoolResults(device->handle,
-                                                 recording->query_pools.items[index / POOL_QUERIES],
-                                                 index % POOL_QUERIES, 1, sizeof *ticks, ticks,
-                                                 sizeof *ticks, VK_QUERY_RESULT_64_BIT),
+    return drx_vk(device->vk.GetQueryPoolResults(device->handle, pool, query, 1, sizeof *ticks,
+                                                 ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT),
                   "reading a timestamp");
+}
+
+drx_status drx_time_between(drx_device *device, VkQueryPool from_pool, uint32_t from,
+                            VkQueryPool to_pool, uint32_t to, double *seconds)
+{
+    uint64_t begin, end;
+    DRX_TRY(read_ticks(device, from_pool, from, &begin));
+    DRX_TRY(read_ticks(device, to_pool, to, &end));
+    const drx_adapter *adapter = device->adapter;
+    uint64_t ticks = (end - begin) & (UINT64_MAX >> (64 - adapter->timestamp_bits));
+    *seconds = (double)ticks * (double)adapter->properties.limits.timestampPeriod * 1e-9;
+    return DRX_OK;
 }
 
 drx_status drx_list_elapsed(drx_list *list, uint32_t from, uint32_t to, double *seconds)
@@ -67,13 +76,8 @@ drx_status drx_list_elapsed(drx_list *list, uint32_t from, uint32_t to, double *
                         "timestamp %" PRIu32 " has not been submitted; the list's latest "
                         "submission has %" PRIu32,
                         to, recording->submitted_timestamps);
-    uint64_t begin, end;
     DRX_TRY(drx_queue_wait(list->device, recording->submission, list->device->timeout_ns));
-    DRX_TRY(read_ticks(recording, from, &begin));
-    DRX_TRY(read_ticks(recording, to, &end));
-
-    const drx_adapter *adapter = list->device->adapter;
-    uint64_t ticks = (end - begin) & (UINT64_MAX >> (64 - adapter->timestamp_bits));
-    *seconds = (double)ticks * (double)adapter->properties.limits.timestampPeriod * 1e-9;
-    return DRX_OK;
+    const VkQueryPool *pools = recording->query_pools.items;
+    return drx_time_between(list->device, pools[from / POOL_QUERIES], from % POOL_QUERIES,
+                            pools[to / POOL_QUERIES], to % POOL_QUERIES, seconds);
 }
