@@ -7,7 +7,7 @@
  *
  * Where the memory may not hold all that the nodes declare they could emit, drx_list_submit()
  * keeps the graph going and returns once it has ended. A node that breaks one of D3D's rules stops
- * its graph, and that submit or the next wait fails with the node and the rule.
+ * its graph, and the next wait for that work fails with the node and the rule.
  */
 #ifndef DIRECTRIX_WORK_GRAPH_H
 #define DIRECTRIX_WORK_GRAPH_H
@@ -168,8 +168,8 @@ typedef struct drx_graph_run_desc {
     const drx_graph_input *inputs;
     uint32_t input_count;
     uint32_t input_stride; /* sizeof(drx_graph_input) */
-    /* The most backing memory to use, in bytes; at least the graph's minimum. Default: its maximum.
-     * Less is taken where the inputs cannot fill it. */
+    /* The most backing memory to use, in bytes; at least the graph's minimum. Default: 256 MiB.
+     * Less is taken where the graph cannot fill it. */
     uint64_t memory;
 } drx_graph_run_desc;
 

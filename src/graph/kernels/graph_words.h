@@ -116,14 +116,13 @@
 #define DRX_FEED_ARGUMENTS 0U /* three words */
 #define DRX_FEED_JOBS 3U
 #define DRX_FEED_HEADER_WORDS 8U
-#define DRX_JOB_SOURCE 0U /* two words */
+#define DRX_JOB_SOURCE 0U /* two words; 0 gives zeros */
 #define DRX_JOB_STRIDE 2U /* two words */
 #define DRX_JOB_TARGET 4U
 #define DRX_JOB_WORD_COUNT 5U
 #define DRX_JOB_RECORD_WORDS 6U
-#define DRX_JOB_FIRST_GROUP 7U
 #define DRX_JOB_WORDS 8U
-#define DRX_MAX_JOBS 63U
+#define DRX_MAX_JOBS 62U /* an input takes at most two */
 
 /* What the planner reports to the host: this header, then a row for each launch. */
 #define DRX_REPORT_FAULT 0U /* DRX_FAULT_WORDS */
@@ -135,12 +134,10 @@
 #define DRX_FIGURE_PEAK 4U
 #define DRX_FIGURE_WORDS 5U
 
-/* A planner's pass is the number of a step of the sweep, or one of these; with flags. */
-#define DRX_PASS_STEP_MASK 0xFFU
+/* A planner's pass is the number of a step of the sweep, or one of the first two. */
 #define DRX_PASS_ANY 0xFEU    /* every launch may run */
 #define DRX_PASS_REPORT 0xFFU /* none may */
-#define DRX_PASS_START 0x100U /* the table comes from the host */
-#define DRX_PASS_FEED 0x200U  /* the planner first copies the entry records itself */
+#define DRX_PASS_START 0x100U /* a flag: the counters are yet to be set from the pools' fills */
 
 /* NOLINTEND(modernize-macro-to-enum) */
 
