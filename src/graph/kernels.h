@@ -13,7 +13,7 @@ typedef struct drx_kernel_arguments {
     uint64_t memory, report;
     uint32_t fault, table, table_words, blocks, feed;
     uint32_t launches, edges, entries;
-    uint32_t subject, unused;
+    uint32_t subject, zero;
 } drx_kernel_arguments;
 
 /* Adds the three to a plan, in that order. */

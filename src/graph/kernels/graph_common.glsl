@@ -1,6 +1,7 @@
 // What the scheduler's three kernels share. Before it come graph_words.h and THREADS.
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_KHR_shader_subgroup_basic : require
 
 layout(local_size_x = THREADS) in;
 
@@ -13,6 +14,7 @@ layout(push_constant) uniform Arguments {
     uint fault, table, table_words, blocks, feed;
     uint launches, edges, entries;
     uint subject; // the planner's pass, or the launch whose grids are measured
+    uint zero;
 };
 
 #define MEMORY(word) Words(memory).at[word]

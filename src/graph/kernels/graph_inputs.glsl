@@ -3,9 +3,16 @@
 
 const uint MAX_INPUTS_A_PASS = 1024, MAX_FEED_GROUPS = 8192;
 
+// Lavapipe 26 loads from an address that is the same for all threads even in a branch that none
+// takes, so this one is made to seem different for each.
+uint read(uvec2 address, uint word)
+{
+    return Words(address).at[word + gl_SubgroupInvocationID * zero];
+}
+
 uvec2 read_pair(uvec2 address, uint word)
 {
-    return uvec2(Words(address).at[word], Words(address).at[word + 1]);
+    return uvec2(read(address, word), read(address, word + 1));
 }
 
 // Whether `count` items, which is not 0, lie in one range.
@@ -37,9 +44,9 @@ uint check_items(uvec2 start, uvec2 stride, uint count, uint item_bytes, uint al
 void read_multi_node_input()
 {
     uvec2 address = TABLE_PAIR(DRX_TABLE_MULTI);
-    if (address == uvec2(0) || Words(address).at[0] == 0)
+    if (address == uvec2(0) || read(address, 0) == 0)
         return;
-    uint count = Words(address).at[0];
+    uint count = read(address, 0);
     uvec2 start = read_pair(address, 2), stride = read_pair(address, 4);
     uint rule = check_items(start, stride, count, 24, 8);
     if (rule != 0) {
@@ -73,7 +80,7 @@ bool take_input(uint index)
 {
     uvec2 address = add64(TABLE_PAIR(DRX_TABLE_INPUTS),
                           multiply64(TABLE_PAIR(DRX_TABLE_INPUT_STRIDE), index));
-    uint entry = Words(address).at[0], count = Words(address).at[1];
+    uint entry = read(address, 0), count = read(address, 1);
     uvec2 start = read_pair(address, 2), stride = read_pair(address, 4);
     uint done = TABLE(DRX_TABLE_INPUT_DONE);
     if (count <= done)
@@ -123,6 +130,6 @@ void compare_watches()
     EACH(i, TABLE(DRX_TABLE_WATCH_COUNT)) {
         uvec2 watches = TABLE_PAIR(DRX_TABLE_WATCHES);
         if (read_pair(read_pair(watches, 6 * i), 0) != read_pair(watches, 6 * i + 2))
-            raise(DRX_RULE_LOCALS, Words(watches).at[6 * i + 4], 0, 0);
+            raise(DRX_RULE_LOCALS, read(watches, 6 * i + 4), 0, 0);
     }
 }
