@@ -5,7 +5,7 @@ BUILD ?= build
 PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python3)
 
 .PHONY: all setup setup-lint demo test-programs test sanitize strict layers lint format \
-	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-programs clean help
+	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-programs clean help
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -67,10 +67,13 @@ bench-compile: setup ## Time compiles and cache hits beside the bare DXC call (n
 	@$(BUILD)/bench/compile
 
 bench-programs: all
-	@scripts/build.sh $(BUILD) bench-dispatch
+	@scripts/build.sh $(BUILD) bench-dispatch bench-graph
 
 bench-dispatch: bench-programs ## Time dispatches, copies and start-up beside plain Vulkan; takes ARGS
 	@python3 bench/dispatch.py --build $(BUILD) $(ARGS)
+
+bench-graph: bench-programs ## Time work graphs beside plain indirect dispatches; takes ARGS
+	@$(BUILD)/bench/graph bench/graphs $(ARGS)
 
 clean: ## Delete what was built, but not .deps
 	rm -rf $(BUILD) dist

@@ -22,3 +22,10 @@ if(DRX_VULKAN_LOADER)
     target_link_libraries(bench-dispatch PRIVATE directrix::directrix)
     add_dependencies(bench-dispatch bench-startup)
 endif()
+
+add_executable(bench-graph graph.c)
+set_target_properties(bench-graph PROPERTIES OUTPUT_NAME graph
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(bench-graph PRIVATE _XOPEN_SOURCE=700)
+target_compile_options(bench-graph PRIVATE ${DRX_WARNINGS})
+target_link_libraries(bench-graph PRIVATE directrix::directrix)

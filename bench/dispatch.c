@@ -1,13 +1,9 @@
 /* Times dispatches and copies beside plain.c, and checks their results. It prints a line of
  * "name=value" for each figure, in seconds, bytes or counts, for dispatch.py to lay out. */
 #include "plain.h"
+#include "timing.h"
 
-#include <directrix/directrix.h>
-
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { OUTPUT = PLAIN_BUFFERS - 1, GROUP = 256, RUNS = 7, INDEPENDENT = 1000 };
 
@@ -28,38 +24,6 @@ typedef struct bench {
     drx_list *list;
     plain *checked, *unchecked; /* with and without bounds checks */
 } bench;
-
-static void require(bool good, const char *problem)
-{
-    if (!good) {
-        fprintf(stderr, "error: %s\n", problem);
-        exit(EXIT_FAILURE);
-    }
-}
-
-static void check(drx_status status)
-{
-    if (status != DRX_OK)
-        require(false, drx_last_error());
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare);
-    return values[count / 2];
-}
 
 static drx_buffer *new_buffer(const bench *b, drx_heap heap)
 {

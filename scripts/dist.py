@@ -123,7 +123,7 @@ def add_product(stage: Stage, build: Path, library: Path) -> None:
     stage.add_binary(build / BUNDLE / "drx-compiler", f"{BUNDLE}/drx-compiler")
     stage.add_binary(PREFIX / "lib/libvulkan.so.1", f"{BUNDLE}/libvulkan.so.1")
     stage.add_sources("include", "bench", "examples", "docs")
-    for program in ("bench/dispatch", "bench/startup"):
+    for program in ("bench/dispatch", "bench/graph", "bench/startup"):
         stage.add_binary(build / program, program)
     stage.add_sources("README.md", "LICENSE", "THIRD_PARTY_NOTICES.md")
 
