@@ -5,7 +5,8 @@ BUILD ?= build
 PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python3)
 
 .PHONY: all setup setup-lint demo test-programs test sanitize strict layers lint format \
-	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-programs clean help
+	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
+	bench-programs clean help
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -65,6 +66,9 @@ bench: all ## Run the benchmarks beside their peers (needs a GPU, PyTorch and nv
 bench-compile: setup ## Time compiles and cache hits beside the bare DXC call (needs no GPU)
 	@scripts/build.sh $(BUILD) bench-compile
 	@$(BUILD)/bench/compile
+
+bench-layout: all ## Time a struct's page beside clang, and a site at three sizes; takes ARGS
+	@$(PYTHON) bench/layout.py --build $(BUILD) $(ARGS)
 
 bench-programs: all
 	@scripts/build.sh $(BUILD) bench-dispatch bench-graph

@@ -22,7 +22,7 @@ for archive in "$name" "$name-small"; do
     echo "Checking $archive"
     tar -xf "$checkout/dist/$archive.tar.xz"
     for binary in "$archive"/bin/* "$archive"/lib/lib* "$archive"/lib/directrix/*; do
-        [[ :$(patchelf --print-rpath "$binary") != *:[!\$]* ]] ||
+        [[ -d $binary || :$(patchelf --print-rpath "$binary") != *:[!\$]* ]] ||
             die "$binary has a run path that is not relative to it."
     done
     bare "$archive/bin/drx" ops >/dev/null
@@ -42,4 +42,12 @@ for archive in "$name" "$name-small"; do
         bare "${driver[@]}" ./example
     done
 done
+
+echo "Checking drx layout"
+bare "$name/bin/drx" layout DML_BINDING_PROPERTIES JOBOBJECT_EXTENDED_LIMIT_INFORMATION -o pages.txt
+grep -Eq 'Windows x86 +24 ' pages.txt && grep -Eq 'Windows x86 +112 ' pages.txt ||
+    die "the full archive's pages lack the sizes."
+[[ -z $(find "$name" -lname '/*') ]] || die "the full archive has a link that leads out of it."
+[[ $("$name-small/bin/drx" layout RECT 2>&1) == *"has no libclang"* ]] ||
+    die "the small archive does not say that it has no libclang."
 echo "Both archives work."

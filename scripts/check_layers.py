@@ -14,6 +14,8 @@ RANKS = {"include": 0, "src/base": 1, "src/shader": 2, "src/gpu": 3, "src/graph"
 USERS = ("tools", "examples")
 # The helper process is the library's other half: it runs the back ends of src/shader.
 HELPER = "tools/compiler"
+# libclang is large, so one part of one program uses it.
+CLANG_USER = "tools/layout/parser"
 # Outside src/gpu, only the header for engines and the example of it.
 ENGINE_FILES = ("include/directrix/vulkan.h", "examples/vulkan/*")
 VULKAN = re.compile(r"vulkan/.*|(vma/)?vk_mem_alloc\.h")
@@ -67,6 +69,8 @@ def broken_rule(root: Path, path: Path, name: str, file: Path | None) -> str | N
             return f"{layer} may use the public API only"
         if layer not in USERS and RANKS.get(other, sys.maxsize) >= RANKS[layer]:
             return f"{layer} may not depend on {other}"
+    if name.startswith("clang-c/") and not path.is_relative_to(root / CLANG_USER):
+        return f"only {CLANG_USER} may include libclang"
     if layer != "src/gpu" and reaches_vulkan(root, name, file, set()):
         for_engines = any(path.relative_to(root).match(pattern) for pattern in ENGINE_FILES)
         return None if for_engines else "only src/gpu may include Vulkan"

@@ -1,7 +1,7 @@
-"""Makes relocatable archives in dist/ from a build folder and the packages in .deps/build.
+"""Makes relocatable archives in dist/ from a build folder and the packages in .deps.
 
 small  the command, the library, DXC and the shared libraries that they need
-full   small, and lavapipe for machines without a GPU
+full   small, lavapipe for machines without a GPU, and `drx layout` with libclang and its headers
 tests  small, and the test programs, the validation layer and the script run-tests
 """
 
@@ -17,6 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PREFIX = (ROOT / ".deps/build").resolve()
+LAYOUT_PREFIX = (ROOT / ".deps/layout").resolve()
 BUNDLE = "lib/directrix"
 LAYERS = "share/vulkan/explicit_layer.d"
 # A test archive is sent to other machines, often through channels that stop at 64 MiB.
@@ -27,6 +28,7 @@ GLIBC = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|util|resolv))\.so\.\
 COMPILED_IN = re.compile(
     r"libvulkan-headers|spirv-headers|vulkan-memory-allocator|xxhash|libllvm\d+"
 )
+LAYOUT_HEADERS = re.compile(r"clang-\d+|mingw-w64-.*-headers-git")
 RUN_TESTS = """#!/bin/sh
 # Runs this archive's C tests and examples, and tests/cli, from the root of a checkout.
 # Needs Python 3.10 with pytest and NumPy. Takes --only "gpu_* cli" and --timeout SECONDS.
@@ -44,13 +46,13 @@ def run(*command: str | Path, **variables: str) -> str:
 
 def needed_libraries(binary: Path) -> dict[str, Path]:
     """All that `binary` loads, directly or not, apart from glibc and our own library."""
-    listing = run("ldd", binary, LD_LIBRARY_PATH=str(PREFIX / "lib"))
+    listing = run("ldd", binary, LD_LIBRARY_PATH=f"{PREFIX}/lib:{LAYOUT_PREFIX}/lib")
     found = {}
     for name, path in re.findall(r"^\s*(\S+) => (.*?)(?: \(0x\w+\))?$", listing, re.MULTILINE):
         if GLIBC.fullmatch(Path(name).name) or name.startswith("libdirectrix."):
             continue
-        if not Path(path).resolve().is_relative_to(PREFIX):
-            sys.exit(f"error: {binary} needs {name} ({path}), which is not in {PREFIX}")
+        if not any(map(Path(path).resolve().is_relative_to, (PREFIX, LAYOUT_PREFIX))):
+            sys.exit(f"error: {binary} needs {name} ({path}), which is not in .deps")
         found[name] = Path(path)
     return found
 
@@ -93,11 +95,18 @@ class Stage:
         """Copies the licence files of each package that has code in the archive."""
         files = {f"lib/{name}" for name in self.bundled}
         folder = self.folder / "licenses"
+        has_layout = "drx-layout" in self.bundled
         index = []
-        for record in sorted(PREFIX.glob("conda-meta/*.json")):
+        prefixes = [PREFIX, LAYOUT_PREFIX] if has_layout else [PREFIX]
+        for record in (
+            path for each in prefixes for path in sorted(each.glob("conda-meta/*.json"))
+        ):
             package = json.loads(record.read_text())
             name = package["name"]
-            if not COMPILED_IN.fullmatch(name) and files.isdisjoint(package["files"]):
+            is_headers = COMPILED_IN.fullmatch(name) or LAYOUT_HEADERS.fullmatch(name)
+            if not is_headers and files.isdisjoint(package["files"]):
+                continue
+            if (folder / name).exists():  # both prefixes have it, and the first one's is bundled
                 continue
             index.append(f"{name} {package['version']}: {package['license']}\n")
             cached = Path(package["extracted_package_dir"]) / "info/licenses"
@@ -107,7 +116,7 @@ class Stage:
             elif installed:
                 (folder / name).mkdir(parents=True)
                 for file in installed:
-                    shutil.copy(PREFIX / file, folder / name)
+                    shutil.copy(record.parents[1] / file, folder / name)
             else:
                 sys.exit(f"error: {name}'s licence is gone from {cached}. Delete .deps and retry.")
         (folder / "INDEX.txt").write_text("".join(index))
@@ -126,6 +135,14 @@ def add_product(stage: Stage, build: Path, library: Path) -> None:
     for program in ("bench/dispatch", "bench/graph", "bench/startup"):
         stage.add_binary(build / program, program)
     stage.add_sources("README.md", "LICENSE", "THIRD_PARTY_NOTICES.md")
+
+
+def add_layout(stage: Stage, build: Path) -> None:
+    stage.add_binary(build / BUNDLE / "drx-layout", f"{BUNDLE}/drx-layout")
+    data = f"{BUNDLE}/layout"
+    for name in ("clang", "headers", "mingw"):
+        shutil.copytree(build / data / name, stage.folder / data / name)
+    (stage.folder / data / "include").symlink_to("../../../include")
 
 
 def add_tests(stage: Stage, build: Path) -> None:
@@ -155,6 +172,7 @@ def make_archive(build: Path, kind: str) -> None:
         add_product(stage, build, library)
         if kind == "full":
             stage.add_binary(build / BUNDLE / "libvulkan_lvp.so", f"{BUNDLE}/libvulkan_lvp.so")
+            add_layout(stage, build)
         if kind == "tests":
             add_tests(stage, build)
         stage.add_licences()

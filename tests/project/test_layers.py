@@ -57,6 +57,7 @@ def test_project_that_keeps_the_rules_passes(tmp_path):
     [
         ("src/base/a.c", '/*\n*/\n#include "shader/shader.h"', "src/base/a.c:3: includes shader/"),
         ("src/shader/a.c", '#include "../gpu/plan.h"', "src/shader may not depend on src/gpu"),
+        ("tools/drx/a.c", "#include <clang-c/Index.h>", "only tools/layout/parser may include"),
         ("src/gpu/a.c", "#include <ml/table.h>", "src/gpu may not depend on src/ml"),
         ("src/ml/a.c", '#include "graph/graph.h"', "src/ml may not depend on src/graph"),
         ("src/graph/a.c", '#include "ml/table.h"', "src/graph may not depend on src/ml"),

@@ -122,7 +122,7 @@ static void build_record(struct builder *builder, const struct entry *entry)
     struct record *record = entry->record;
     record->scope = entry->scope;
     record->spelling = entry->spelling;
-    record->header = entry_header(entry);
+    record->header = file_name(entry->path);
     record->parent = entry->parent ? entry->parent->record : NULL;
     record->is_anonymous = entry->is_anonymous;
     if (entry->parent || record->is_opaque) /* a member's targets are known only now */

@@ -32,6 +32,13 @@ const char *scope_of(CXCursor cursor)
     return name ? qualified(outer, name) : outer;
 }
 
+const char *path_of(CXSourceLocation location)
+{
+    CXFile file = NULL;
+    clang_getExpansionLocation(location, &file, NULL, NULL, NULL);
+    return skip_prefix(text_of(clang_getFileName(file)), "./");
+}
+
 static unsigned line_of(CXSourceLocation location)
 {
     unsigned line = 0;
@@ -93,9 +100,7 @@ const char *comment_of(CXCursor cursor)
     if (!length || is_midl_attribute || strspn(text, "=-*#") >= 4)
         return NULL;
     if (mbstowcs(NULL, text, 0) == (size_t)-1) {
-        CXFile file = NULL;
-        clang_getExpansionLocation(clang_getRangeEnd(range), &file, NULL, NULL, NULL);
-        warn(pool_format("%s:%u", skip_prefix(text_of(clang_getFileName(file)), "./"), last_line),
+        warn(pool_format("%s:%u", path_of(clang_getRangeEnd(range)), last_line),
              "this comment is not UTF-8, and is left out");
         return NULL;
     }

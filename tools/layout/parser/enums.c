@@ -70,7 +70,7 @@ void build_enumeration(const struct entry *entry)
     integer->is_character = false;
     enumeration->integer = integer;
     enumeration->scope = entry->scope;
-    enumeration->header = entry_header(entry);
+    enumeration->header = file_name(entry->path);
     enumeration->description = entry->parent ? NULL : comment_of(declaration);
     enumeration->is_unnamed = entry->is_unnamed;
     enumeration->is_scoped = clang_EnumDecl_isScoped(declaration);

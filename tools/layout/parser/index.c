@@ -137,6 +137,7 @@ static struct entry *join(struct source *source, const char *name, CXCursor curs
     if (!entry) {
         entry = pool_alloc(1, sizeof *entry);
         *entry = (struct entry){.source = source, .kind = kind, .key = key};
+        entry->path = path_of(clang_getCursorLocation(cursor));
         table_put(source->by_key, key, entry);
         APPEND(source->entries, source->entry_count, entry);
     }
@@ -219,17 +220,4 @@ struct entry *entry_add_member(const struct entry *parent, const char *name, CXC
     entry->is_unnamed = true;
     entry->is_anonymous = clang_Cursor_isAnonymousRecordDecl(declaration);
     return entry;
-}
-
-const char *entry_path(const struct entry *entry)
-{
-    CXFile file = NULL;
-    CXCursor declaration = entry->declarations[first_target(entry->targets)];
-    clang_getExpansionLocation(clang_getCursorLocation(declaration), &file, NULL, NULL, NULL);
-    return text_of(clang_getFileName(file));
-}
-
-const char *entry_header(const struct entry *entry)
-{
-    return file_name(entry_path(entry));
 }

@@ -86,7 +86,8 @@ static void sort_by_offset(struct member *members, size_t count)
 static void rename_hidden(struct member *members, size_t count)
 {
     struct lh_table *taken = table_of_names();
-    for (struct member *member = members + count; member-- != members;) {
+    for (size_t i = count; i--;) {
+        struct member *member = &members[i];
         if (!member->name)
             continue;
         while (table_get(taken, member->name))
@@ -101,8 +102,7 @@ struct member *members_of(CXCursor record, size_t *count)
     struct gathering gathering = {0};
     gather(&gathering, record, 0);
     sort_by_offset(gathering.members, gathering.count);
-    if (gathering.count)
-        rename_hidden(gathering.members, gathering.count);
+    rename_hidden(gathering.members, gathering.count);
     *count = gathering.count;
     return gathering.members;
 }

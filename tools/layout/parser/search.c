@@ -52,29 +52,28 @@ static bool includes_windows(const char *directive)
 }
 
 /*
- * Looks for C++ outside any test of __cplusplus, and for Windows' headers outside any test but the
- * include guard. A wrong guess costs only time: after an error, the other choice is tried.
+ * Looks for C++, and for Windows' headers outside any test but the include guard. After an error,
+ * the other choice is tried.
  */
 static void skim(char *text, struct setting *setting)
 {
     unsigned depth = 0;
-    unsigned cpp_depth = 0;
+    bool in_comment = false;
     for (char *line = strtok(text, "\r\n"); line; line = strtok(NULL, "\r\n")) {
         line += strspn(line, " \t");
-        if (*line != '#') {
-            setting->is_cpp |= !setting->is_language_known && !cpp_depth && starts_cpp(line);
+        bool is_code = !in_comment;
+        in_comment = (in_comment || starts_with(line, "/*")) && !strstr(line, "*/");
+        if (!is_code || *line != '#') {
+            setting->is_cpp |= is_code && !setting->is_language_known && starts_cpp(line);
             continue;
         }
         line += strspn(line, "# \t");
-        if (starts_with(line, "if")) {
+        if (starts_with(line, "if"))
             depth++;
-            cpp_depth += cpp_depth || strstr(line, "__cplusplus");
-        } else if (starts_with(line, "endif")) {
+        else if (starts_with(line, "endif"))
             depth -= depth > 0;
-            cpp_depth -= cpp_depth > 0;
-        } else if (depth <= 1 && setting->base == BASE_NONE && includes_windows(line)) {
+        else if (depth <= 1 && setting->base == BASE_NONE && includes_windows(line))
             setting->base = BASE_MINGW;
-        }
     }
 }
 
@@ -127,9 +126,11 @@ static const char *find_by_flags(const char *name, const struct words *flags)
 
 static bool add_header(const char *name, struct setting *setting)
 {
-    const char *path = path_exists(name) ? name : find_by_flags(name, &setting->flags);
-    if (path || name[0] == '/' || name[0] == '.')
-        return add_file(path ? path : name, setting);
+    if (path_exists(name) || name[0] == '/' || name[0] == '.')
+        return add_file(name, setting);
+    const char *path = find_by_flags(name, &setting->flags);
+    if (path)
+        return add_file(path, setting);
 
     path = path_join(shipped("include/directrix"), skip_prefix(name, "directrix/"));
     if (path_exists(path))
@@ -198,7 +199,9 @@ static void add_windows_flags(struct words *arguments, enum base base, enum cpu 
         return;
     /* mingw-w64's headers need GCC's dialect, which leaves MSVC's layout rules in force. */
     add_flags(arguments, "-fgnuc-version=4.2.1 -fno-ms-compatibility -U_MSC_VER -D__MINGW32__ "
-                         "-D__declspec(x)=__declspec(x) -D_Maybenull_=");
+                         "-D__declspec(x)=__declspec(x)");
+    /* What Microsoft's DirectX headers ask of them, where the two are used together. */
+    add_flags(arguments, "-D_Maybenull_= -D__REQUIRED_RPCNDR_H_VERSION__=475");
     add_flags(arguments, cpu == CPU_X86 ? "-D_X86_" : "-D__MINGW64__");
     add_pair(arguments, "-idirafter", shipped("mingw"));
 }

@@ -17,6 +17,7 @@ struct selection {
     size_t count;
     struct source sources[COUNT_OF(default_headers)];
     size_t source_count;
+    const char *searched; /* their headers, for messages */
 };
 
 static bool has_layout(const struct entry *entry)
@@ -33,7 +34,7 @@ static bool is_listed(const struct entry *entry)
     bool is_vtable =
         length > 4 && strcmp(entry->name + length - 4, "Vtbl") == 0 &&
         table_get(entry->source->by_name, pool_format("%.*s", (int)length - 4, entry->name));
-    return !is_vtable && has_layout(entry) && !is_support_header(entry_path(entry));
+    return !is_vtable && has_layout(entry) && !is_support_header(entry->path);
 }
 
 static void select_entry(struct selection *selection, struct entry *entry)
@@ -90,16 +91,6 @@ static bool select_matches(struct selection *selection, const struct source *sou
     return found;
 }
 
-static const char *list_headers(const struct selection *selection)
-{
-    const char *list = "";
-    for (size_t i = 0; i < selection->source_count; i++) {
-        for (size_t j = 0; j < selection->sources[i].headers.count; j++)
-            list = list_append(list, selection->sources[i].headers.items[j]);
-    }
-    return list;
-}
-
 static const char *why_no_layout(const struct entry *entry)
 {
     static const char *const reasons[] = {
@@ -117,7 +108,7 @@ static const char *why_no_layout(const struct entry *entry)
 static bool report_missing(const struct selection *selection, const char *pattern)
 {
     struct suggestion suggestion = {.typed = pattern};
-    for (size_t i = 0; i < selection->source_count && !is_glob(pattern); i++) {
+    for (size_t i = 0; i < COUNT_OF(selection->sources) && !is_glob(pattern); i++) {
         const struct source *source = &selection->sources[i];
         for (size_t j = 0; j < source->entry_count; j++) {
             const struct entry *entry = source->entries[j];
@@ -132,28 +123,40 @@ static bool report_missing(const struct selection *selection, const char *patter
         }
     }
     return fail(NULL, "no struct or union %s '%s' in %s%s",
-                is_glob(pattern) ? "matches" : "is named", pattern, list_headers(selection),
+                is_glob(pattern) ? "matches" : "is named", pattern, selection->searched,
                 suggestion_text(&suggestion));
 }
 
-/* A header that defines no record, as windows.h, stands for all that it includes. */
+/* Selects the records of the header `name`, or else of the files in `paths`. */
+static bool select_files(struct selection *selection, const struct source *source, const char *name,
+                         struct lh_table *paths)
+{
+    bool found = false;
+    for (size_t i = 0; i < source->entry_count; i++) {
+        struct entry *entry = source->entries[i];
+        bool is_there = paths ? table_get(paths, entry->path) != NULL
+                              : strcasecmp(file_name(entry->path), name) == 0;
+        if (is_there && is_listed(entry)) {
+            select_entry(selection, entry);
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* A header that defines no record, as windows.h, stands for those that it brings in. */
 static bool select_own(struct selection *selection, const struct source *source)
 {
     for (size_t i = 0; i < source->headers.count; i++) {
-        bool defines_any = false;
-        for (size_t j = 0; j < source->entry_count; j++) {
-            struct entry *entry = source->entries[j];
-            if (strcasecmp(entry_header(entry), file_name(source->headers.items[i])) == 0 &&
-                is_listed(entry)) {
-                select_entry(selection, entry);
-                defines_any = true;
-            }
-        }
-        if (!defines_any)
-            select_matches(selection, source, "*");
+        const char *name = file_name(source->headers.items[i]);
+        if (select_files(selection, source, name, NULL))
+            continue;
+        struct lh_table *paths = source_files_under(source, name);
+        select_files(selection, source, name, paths);
+        lh_table_free(paths);
     }
     return selection->count ||
-           fail(NULL, "no struct or union is defined in %s", list_headers(selection));
+           fail(NULL, "no struct or union is defined in %s", selection->searched);
 }
 
 static bool open_next_source(struct selection *selection, const struct request *request)
@@ -162,6 +165,8 @@ static bool open_next_source(struct selection *selection, const struct request *
     const char *const *defaults = default_headers[selection->source_count];
     for (size_t i = 0; !request->headers.count && defaults[i]; i++)
         words_add(&headers, defaults[i]);
+    for (size_t i = 0; i < headers.count; i++)
+        selection->searched = list_append(selection->searched, headers.items[i]);
     return source_open(&selection->sources[selection->source_count++], &headers, request);
 }
 
@@ -201,7 +206,7 @@ static void finish_model(struct selection *selection, struct model *model)
 bool model_read(const struct request *request, struct model *model)
 {
     *model = (struct model){0};
-    struct selection selection = {.builder = {.model = model}};
+    struct selection selection = {.builder = {.model = model}, .searched = ""};
     bool ok = open_next_source(&selection, request) &&
               (request->names.count || select_own(&selection, selection.sources));
     for (size_t i = 0; ok && i < request->names.count; i++)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_ERRORS_SHOWN = 5 };
 
@@ -147,6 +148,31 @@ bool source_open(struct source *source, const struct words *headers, const struc
         return false;
     source_index(source);
     return true;
+}
+
+struct inclusions {
+    const char *name;
+    struct lh_table *paths;
+};
+
+static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData user)
+{
+    const struct inclusions *inclusions = user;
+    for (unsigned i = 0; i < depth; i++) {
+        if (strcasecmp(file_name(path_of(stack[i])), inclusions->name) == 0) {
+            const char *path = skip_prefix(text_of(clang_getFileName(file)), "./");
+            table_put(inclusions->paths, path, path);
+            return;
+        }
+    }
+}
+
+struct lh_table *source_files_under(const struct source *source, const char *name)
+{
+    struct inclusions inclusions = {name, table_of_names()};
+    EACH_TARGET (t, source->targets)
+        clang_getInclusions(source->units[t], note_inclusion, &inclusions);
+    return inclusions.paths;
 }
 
 void source_close(struct source *source)

@@ -22,6 +22,7 @@ struct entry {
     const char *key;  /* what makes it the same on each target */
     const char *name; /* under a parent, the part after the parent's name */
     const char *scope, *spelling;
+    const char *path; /* of the file that defines it */
     struct alias *aliases;
     size_t alias_count;
     const struct entry *parent;
@@ -50,6 +51,9 @@ struct source {
 bool source_open(struct source *source, const struct words *headers, const struct request *request);
 void source_close(struct source *source);
 
+/** The paths of the files that were read because of the header with this name. Free the table. */
+struct lh_table *source_files_under(const struct source *source, const char *name);
+
 void source_index(struct source *source);
 
 /** The entry of a record's or enum's declaration, or NULL if it has no name and no field uses it.
@@ -60,9 +64,8 @@ struct entry *entry_find(const struct source *source, CXCursor declaration);
 struct entry *entry_add_member(const struct entry *parent, const char *name, CXCursor declaration,
                                enum target target);
 
-/** The path and the name of the file that defines it, or "". */
-const char *entry_path(const struct entry *entry);
-const char *entry_header(const struct entry *entry);
+/** The file that holds a place, or "". */
+const char *path_of(CXSourceLocation location);
 
 /** Moves libclang's string to the pool. */
 const char *text_of(CXString string);
