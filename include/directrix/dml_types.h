@@ -292,6 +292,11 @@ typedef struct DML_SCALE_BIAS {
     float Bias;
 } DML_SCALE_BIAS;
 
+typedef struct DML_SIZE_2D {
+    uint32_t Width;
+    uint32_t Height;
+} DML_SIZE_2D;
+
 typedef struct DML_OPERATOR_DESC {
     DML_OPERATOR_TYPE Type;
     const void *Desc; /* the DML_*_OPERATOR_DESC that Type names */

@@ -31,4 +31,15 @@ drx_tensor_shape drx_operand_shape(const drx_operand *operand);
 drx_status drx_operand_match(const drx_operand *operand, const drx_tensor_shape *shape,
                              const char *whose);
 
+/* The two halves of that, and a looser rule: each size is the shape's, or 1. */
+drx_status drx_operand_match_type(const drx_operand *operand, uint32_t data_type,
+                                  const char *whose);
+drx_status drx_operand_match_sizes(const drx_operand *operand, const drx_tensor_shape *shape,
+                                   const char *whose);
+drx_status drx_operand_match_broadcast(const drx_operand *operand, const drx_tensor_shape *shape,
+                                       const char *whose);
+
+/* Refuses an axis, given by the field `field`, that the operand lacks. */
+drx_status drx_operand_check_axis(const drx_operand *operand, const char *field, uint32_t axis);
+
 #endif

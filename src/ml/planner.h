@@ -25,6 +25,16 @@ static inline drx_plan_range drx_planner_temporary(drx_planner *planner, uint64_
     return range;
 }
 
+/* A packed tensor in the temporary buffer, with undefined contents. */
+static inline drx_tensor drx_planner_tensor(drx_planner *planner, uint32_t data_type, uint32_t rank,
+                                            const uint32_t *sizes)
+{
+    drx_tensor tensor = {.data_type = data_type, .slot = planner->temporary_slot};
+    tensor = drx_tensor_view(&tensor, 0, rank, sizes, NULL);
+    tensor.offset = drx_planner_temporary(planner, tensor.bytes, 0).offset;
+    return tensor;
+}
+
 static inline drx_plan_range drx_tensor_range(const drx_tensor *tensor, uint32_t access)
 {
     return (drx_plan_range){tensor->slot, access, tensor->offset, tensor->bytes};

@@ -17,7 +17,7 @@ static uint32_t field_size(drx_field_kind kind)
     case DRX_FIELD_UINT:
     case DRX_FIELD_FLOAT:
     case DRX_FIELD_BOOL:
-    case DRX_FIELD_ENUM:
+    default:
         break;
     }
     return sizeof(uint32_t);

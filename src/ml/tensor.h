@@ -17,4 +17,22 @@ typedef struct drx_tensor {
     uint64_t offset;
 } drx_tensor;
 
+/* The product of the sizes. */
+uint32_t drx_tensor_count(const drx_tensor *tensor);
+
+/* Whether element number N, counted with the last dimension fastest, lies at N. */
+bool drx_tensor_is_packed(const drx_tensor *tensor);
+
+/* Whether each row along `dimension` is contiguous and starts at a multiple of `lanes` elements. */
+bool drx_tensor_has_vectors(const drx_tensor *tensor, uint32_t dimension, uint32_t lanes);
+
+/* The same memory from element `start`, with other sizes and strides; NULL strides are packed. A
+ * view for another planner must start at a multiple of 16 bytes. One for drx_glsl_tensor() may
+ * start at any element, or for 4-bit types at any word. */
+drx_tensor drx_tensor_view(const drx_tensor *tensor, uint32_t start, uint32_t rank,
+                           const uint32_t *sizes, const uint32_t *strides);
+
+/* With `sizes`, of the same rank, and a stride of 0 wherever its own size is 1. */
+drx_tensor drx_tensor_broadcast(const drx_tensor *tensor, const uint32_t *sizes);
+
 #endif

@@ -58,7 +58,7 @@ static const char *c_type(const drx_field_info *field)
         return "float";
     case DRX_FIELD_BOOL:
         return "int32_t";
-    case DRX_FIELD_ENUM:
+    default:
         break;
     }
     return field->enumeration->name;

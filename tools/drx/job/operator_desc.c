@@ -126,7 +126,7 @@ static bool read_field(const struct node *node, const drx_field_info *field, voi
         return node_float(node, out);
     case DRX_FIELD_BOOL:
         return read_wide_bool(node, out);
-    case DRX_FIELD_ENUM:
+    default:
         return node_enum(node, field->enumeration, out);
     }
     return node_fail(node, "this field needs a newer drx command");
