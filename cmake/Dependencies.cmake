@@ -1,5 +1,21 @@
 # Finds what Directrix builds against, in CMAKE_PREFIX_PATH or on the system.
 
+# Few systems have glslang 16, and one that lacks it needs the pinned packages.
+if(NOT DEFINED DRX_FETCH_DEPS)
+    find_package(glslang 16 CONFIG QUIET)
+    if(NOT glslang_FOUND)
+        set(lacks_glslang ON)
+    endif()
+endif()
+option(DRX_FETCH_DEPS "Install the pinned packages into .deps, and use them" ${lacks_glslang})
+if(DRX_FETCH_DEPS)
+    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/setup.sh build dxc
+        COMMAND_ERROR_IS_FATAL ANY)
+    file(REAL_PATH ${PROJECT_SOURCE_DIR}/.deps pinned)
+    list(PREPEND CMAKE_PREFIX_PATH ${pinned}/build ${pinned})
+    set(DRX_LAYOUT_PREFIX ${pinned}/layout CACHE PATH "Where libclang and mingw-w64's headers are")
+endif()
+
 find_package(Threads REQUIRED)
 find_package(SPIRV-Tools CONFIG QUIET)
 find_package(SPIRV-Tools-opt CONFIG QUIET)
@@ -32,7 +48,7 @@ drx_require(DRX_XXHASH_INCLUDE "xxHash")
 if(missing)
     message(FATAL_ERROR "These development packages are missing:\n${missing}"
         "Install them, or put micromamba, mamba or conda on PATH and run make, which then "
-        "installs them into .deps. See docs/building.md.")
+        "installs them into .deps, as DRX_FETCH_DEPS=ON does. See docs/building.md.")
 endif()
 
 # The loader is opened at run time, through the run path. Programs get that path too, so that they

@@ -30,7 +30,7 @@ add_library(directrix SHARED)
 add_library(directrix::directrix ALIAS directrix)
 set_target_properties(directrix PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
     LINKER_LANGUAGE CXX LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_include_directories(directrix PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(directrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(directrix PRIVATE directrix_internal)
 target_link_options(directrix PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -5,7 +5,9 @@
 int layout_main(int argc, char **argv)
 {
     (void)argc;
-    const char *program = path_join(program_folder(), "../lib/directrix/drx-layout");
+    const char *program = path_join(program_folder(), INSTALLED_BUNDLE "/drx-layout");
+    if (!path_exists(program)) /* a build tree's folders have fixed names */
+        program = path_join(program_folder(), "../lib/directrix/drx-layout");
     if (path_exists(program))
         program_replace(program, argv);
     else
