@@ -141,7 +141,10 @@ def add_layout(stage: Stage, build: Path) -> None:
     stage.add_binary(build / BUNDLE / "drx-layout", f"{BUNDLE}/drx-layout")
     data = f"{BUNDLE}/layout"
     for name in ("clang", "headers", "mingw"):
-        shutil.copytree(build / data / name, stage.folder / data / name)
+        # Clang's omp.h is a link into a package that is not installed.
+        shutil.copytree(
+            build / data / name, stage.folder / data / name, ignore=shutil.ignore_patterns("omp.h")
+        )
     (stage.folder / data / "include").symlink_to("../../../include")
 
 
