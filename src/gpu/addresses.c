@@ -51,7 +51,8 @@ drx_status drx_buffer_at(drx_device *device, uint64_t address, uint64_t size, dr
     drx_mutex_unlock(&device->buffers_mutex);
     if (!buffer)
         return drx_fail(DRX_INVALID_ARGUMENT,
-                        "no live buffer of the device holds %" PRIu64 " bytes at address 0x%" PRIx64,
+                        "no live buffer of the device holds %" PRIu64
+                        " bytes at address 0x%" PRIx64,
                         size, address);
     *out = drx_handle_open(&buffer->object);
     return DRX_OK;

@@ -158,7 +158,7 @@ static drx_status make_null(const drx_device *device, drx_bound *out)
     if (!(device->adapter->info.features & DRX_FEATURE_NULL_BINDINGS))
         return drx_fail(DRX_UNSUPPORTED,
                         "DRX_BINDING_NULL needs nullDescriptor, which the device lacks");
-    out->buffer.range = VK_WHOLE_SIZE;
+    out->as.buffer.range = VK_WHOLE_SIZE;
     return DRX_OK;
 }
 
@@ -174,7 +174,7 @@ static drx_status bind_default_sampler(drx_recording *recording, drx_bound *out)
         DRX_TRY(status);
         recording->default_sampler = sampler->handle;
     }
-    out->image.sampler = recording->default_sampler;
+    out->as.image.sampler = recording->default_sampler;
     out->filters_needed = DRX_FILTERING_LINEAR;
     return DRX_OK;
 }
@@ -191,9 +191,9 @@ static drx_status bind_sampler(drx_recording *recording, const drx_shader *shade
         return drx_fail(DRX_INVALID_ARGUMENT,
                         "the shader %s with it, so its filter must %s a COMPARISON one",
                         compares ? "compares" : "does not compare", compares ? "be" : "not be");
-    out->image.sampler = sampler->handle;
+    out->as.image.sampler = sampler->handle;
     if (sampler->filtering && drx_shader_wants_point_filter(shader, index))
-        DRX_TRY(drx_sampler_unfiltered(sampler, &out->image.sampler));
+        DRX_TRY(drx_sampler_unfiltered(sampler, &out->as.image.sampler));
     else
         out->filters_needed = sampler->filtering;
     return drx_tracker_keep(&recording->tracker, &sampler->object);
@@ -216,7 +216,7 @@ static drx_status make_image(drx_recording *recording, const drx_shader *shader,
     if (texture && null)
         DRX_TRY(make_null(device, out));
     out->resource = index;
-    out->image = (VkDescriptorImageInfo){.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    out->as.image = (VkDescriptorImageInfo){.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
     if (texture && !null)
         DRX_TRY(drx_texture_view(device, shader, index, binding, out));
     return sampler ? bind_sampler(recording, shader, index, binding->sampler, out) : DRX_OK;
@@ -260,8 +260,9 @@ drx_status drx_descriptor_make(drx_recording *recording, const drx_shader *shade
         DRX_TRY(drx_recording_upload(recording, binding->data, range->size, &range->buffer,
                                      &range->offset));
     if (format)
-        return drx_recording_view(recording, range, format->vulkan, resource->writable, &out->view);
-    out->buffer = (VkDescriptorBufferInfo){range->buffer->handle, range->offset, range->size};
+        return drx_recording_view(recording, range, format->vulkan, resource->writable,
+                                  &out->as.view);
+    out->as.buffer = (VkDescriptorBufferInfo){range->buffer->handle, range->offset, range->size};
     return DRX_OK;
 }
 

@@ -12,9 +12,7 @@ typedef struct drx_bound {
     uint8_t filters_needed, filters_lacked; /* DRX_FILTERING_*, by its sampler and its texture */
     uint32_t resource;                      /* set with those */
     drx_access range;                       /* no buffer for a null binding */
-    VkDescriptorBufferInfo buffer;
-    VkBufferView view;
-    VkDescriptorImageInfo image;
+    drx_descriptor as;
 } drx_bound;
 
 /* Checks a binding from drx_binding_read() against the shader's used resource `index`. */

@@ -221,61 +221,38 @@ static drx_status bind_all(call *c)
     return drx_descriptor_check_filters(kernel->shader, list->bound.items, c->slot_count);
 }
 
-static void gather_resource(const call *c, const drx_kernel_resource *resource, VkDescriptorSet set)
+static void gather_resource(const call *c, const drx_kernel_resource *resource)
 {
     drx_list *list = c->list;
-    VkDescriptorType type = drx_descriptor_type(resource->info);
     const drx_bound *bound = slots_of(c, resource);
     for (uint32_t i = 0, length = length_of(c, resource); i < length; i++, bound++) {
-        list->writes.items[list->writes.count++] = (VkWriteDescriptorSet){
-            .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-            .dstSet = set,
-            .dstBinding = resource->info->binding,
-            .dstArrayElement = i,
-            .descriptorCount = 1,
-            .descriptorType = type,
-            .pImageInfo = &bound->image,
-            .pBufferInfo = &bound->buffer,
-            .pTexelBufferView = &bound->view,
-        };
+        list->descriptors.items[list->descriptors.count++] = bound->as;
         if (bound->range.buffer)
             list->accesses.items[list->accesses.count++] = bound->range;
     }
 }
 
-/* Turns list->bound into list->writes for `set`, and into list->accesses. */
-static drx_status gather(const call *c, VkDescriptorSet set)
+/* Turns list->bound into list->descriptors and list->accesses. */
+static drx_status gather(const call *c)
 {
     drx_list *list = c->list;
-    list->writes.count = list->accesses.count = 0;
+    list->descriptors.count = list->accesses.count = 0;
     size_t room = c->slot_count + 2; /* with the print buffer and the indirect groups */
-    if (!DRX_RESERVE(list->writes, room) ||
+    if (!DRX_RESERVE(list->descriptors, room) ||
         !DRX_RESERVE(list->accesses, room + list->declared.count))
         return drx_fail_memory();
     for (size_t i = 0; i < list->declared.count; i++)
         list->accesses.items[list->accesses.count++] = list->declared.items[i];
     for (uint32_t i = 0; i < c->kernel->resource_count; i++)
         if (c->kernel->resources[i].info->access)
-            gather_resource(c, &c->kernel->resources[i], set);
-    return DRX_OK;
-}
-
-/* Adds to what gather() has made. `buffer` must last until the writes are done. */
-static drx_status gather_prints(drx_list *list, const drx_pipeline *pipeline, VkDescriptorSet set,
-                                VkDescriptorBufferInfo *buffer)
-{
+            gather_resource(c, &c->kernel->resources[i]);
+    if (!c->pipeline->prints.sites.count)
+        return DRX_OK;
     drx_access range;
-    DRX_TRY(drx_printout_prepare(list->recording, pipeline, &range));
-    *buffer = (VkDescriptorBufferInfo){range.buffer->handle, range.offset, range.size};
+    DRX_TRY(drx_printout_prepare(list->recording, c->pipeline, &range));
     list->accesses.items[list->accesses.count++] = range;
-    list->writes.items[list->writes.count++] = (VkWriteDescriptorSet){
-        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-        .dstSet = set,
-        .dstBinding = pipeline->prints.binding,
-        .descriptorCount = 1,
-        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-        .pBufferInfo = buffer,
-    };
+    list->descriptors.items[list->descriptors.count++].buffer =
+        (VkDescriptorBufferInfo){range.buffer->handle, range.offset, range.size};
     return DRX_OK;
 }
 
@@ -304,9 +281,9 @@ void drx_call_emit(const drx_recording *recording, const drx_call *made)
     if (made->set)
         device->vk.CmdBindDescriptorSets(recording->open, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0,
                                          1, &made->set, 0, NULL);
-    else if (made->write_count)
-        device->vk.CmdPushDescriptorSetKHR(recording->open, VK_PIPELINE_BIND_POINT_COMPUTE, layout,
-                                           0, made->write_count, made->writes);
+    else if (made->descriptor_count)
+        device->vk.CmdPushDescriptorSetWithTemplateKHR(recording->open, made->pipeline->update,
+                                                       layout, 0, made->descriptors);
     if (made->push_size)
         device->vk.CmdPushConstants(recording->open, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                     made->push_size, made->push);
@@ -376,14 +353,12 @@ static drx_status resolve(call *c, drx_call *out)
     DRX_TRY(drx_tracker_keep(&list->recording->tracker, &pipeline->object));
     if (pipeline->set_layout && !pipeline->pushes_descriptors)
         DRX_TRY(drx_recording_descriptor_set(list->recording, pipeline, &out->set));
-    DRX_TRY(gather(c, out->set));
-    if (pipeline->prints.sites.count)
-        DRX_TRY(gather_prints(list, pipeline, out->set, &out->print_buffer));
-    out->writes = list->writes.items;
-    out->write_count = out->set ? 0 : (uint32_t)list->writes.count;
+    DRX_TRY(gather(c));
+    out->descriptors = list->descriptors.items;
+    out->descriptor_count = out->set ? 0 : (uint32_t)list->descriptors.count;
     if (out->set)
-        device->vk.UpdateDescriptorSets(device->handle, (uint32_t)list->writes.count,
-                                        list->writes.items, 0, NULL);
+        device->vk.UpdateDescriptorSetWithTemplate(device->handle, out->set, pipeline->update,
+                                                   out->descriptors);
     find_push_constants(c, out);
     return DRX_OK;
 }

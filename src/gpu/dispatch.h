@@ -9,11 +9,10 @@
 /* It points into itself, and into room that the list uses again for the next. */
 typedef struct drx_call {
     const drx_pipeline *pipeline; /* the recording keeps it */
-    VkDescriptorSet set;          /* or else the writes are pushed */
-    const VkWriteDescriptorSet *writes;
-    uint32_t write_count, push_size;
+    VkDescriptorSet set;          /* or else the descriptors are pushed */
+    const drx_descriptor *descriptors;
+    uint32_t descriptor_count, push_size;
     const void *push;
-    VkDescriptorBufferInfo print_buffer;
     uint8_t view_offsets[DRX_VIEW_OFFSET_BYTES];
 } drx_call;
 

@@ -66,7 +66,7 @@ drx_status drx_vulkan_list_begin(drx_list *list, VkCommandBuffer commands)
     if (recording->for_engine && recording->open)
         return drx_fail(DRX_INVALID_ARGUMENT, "the list is already recording into a command "
                                               "buffer; call drx_vulkan_list_end() first");
-    if (recording->command_pool || recording->print_buffer)
+    if (recording->command_pools.count || recording->print_buffer)
         return drx_fail(DRX_INVALID_ARGUMENT, "the list holds commands of its own; reset it first");
     recording->for_engine = true;
     drx_recording_open(recording, commands);

@@ -33,7 +33,7 @@ void drx_list_release(drx_list *list)
     drx_arena_free(&list->label_names);
     drx_constants_free(&list->constants);
     drx_free(list->bound.items);
-    drx_free(list->writes.items);
+    drx_free(list->descriptors.items);
     drx_free(list->accesses.items);
     drx_free(list);
 }

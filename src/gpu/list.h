@@ -28,7 +28,7 @@ struct drx_list {
     /* Room for drx_list_dispatch() to work in. */
     drx_constants constants;
     DRX_ARRAY(struct drx_bound) bound;
-    DRX_ARRAY(VkWriteDescriptorSet) writes;
+    DRX_ARRAY(drx_descriptor) descriptors;
     DRX_ARRAY(drx_access) accesses;
 };
 

@@ -127,7 +127,7 @@ static drx_status count_descriptors(drx_pipeline *pipeline,
 /* `bindings` has room for every resource and the print buffer. */
 static drx_status create_set_layout(drx_pipeline *pipeline, const drx_shader *shader,
                                     uint32_t unbounded_length,
-                                    VkDescriptorSetLayoutBinding *bindings)
+                                    VkDescriptorSetLayoutBinding *bindings, uint32_t *count)
 {
     drx_device *device = pipeline->object.device;
     const VkPhysicalDeviceLimits *limits = &device->adapter->properties.limits;
@@ -147,6 +147,7 @@ static drx_status create_set_layout(drx_pipeline *pipeline, const drx_shader *sh
         bindings[info.bindingCount++] = (VkDescriptorSetLayoutBinding){
             pipeline->prints.binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
             VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    *count = info.bindingCount;
     if (!info.bindingCount)
         return DRX_OK;
     DRX_TRY(count_descriptors(pipeline, &info));
@@ -157,19 +158,41 @@ static drx_status create_set_layout(drx_pipeline *pipeline, const drx_shader *sh
         "creating its descriptor layout");
 }
 
-static drx_status create_layout(drx_pipeline *pipeline, const drx_shader *shader,
-                                const drx_pipeline_options *options)
+static drx_status create_update(drx_pipeline *pipeline,
+                                const VkDescriptorSetLayoutBinding *bindings, uint32_t count)
 {
     drx_device *device = pipeline->object.device;
-    const drx_shader_info *about = drx_shader_get_info(shader);
-    VkDescriptorSetLayoutBinding *bindings =
-        drx_alloc((size_t)about->resource_count + 1, sizeof *bindings);
-    drx_status status =
-        bindings ? create_set_layout(pipeline, shader, options->unbounded_length, bindings)
-                 : drx_fail_memory();
-    drx_free(bindings);
-    DRX_TRY(status);
+    VkDescriptorUpdateTemplateEntry *entries = drx_alloc(count, sizeof *entries);
+    if (!entries)
+        return drx_fail_memory();
+    for (size_t i = 0, first = 0; i < count; first += bindings[i++].descriptorCount)
+        entries[i] =
+            (VkDescriptorUpdateTemplateEntry){.dstBinding = bindings[i].binding,
+                                              .descriptorCount = bindings[i].descriptorCount,
+                                              .descriptorType = bindings[i].descriptorType,
+                                              .offset = first * sizeof(drx_descriptor),
+                                              .stride = sizeof(drx_descriptor)};
+    const VkDescriptorUpdateTemplateCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
+        .descriptorUpdateEntryCount = count,
+        .pDescriptorUpdateEntries = entries,
+        .templateType = pipeline->pushes_descriptors
+                            ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR
+                            : VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
+        .descriptorSetLayout = pipeline->set_layout,
+        .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
+        .pipelineLayout = pipeline->layout,
+    };
+    VkResult result =
+        device->vk.CreateDescriptorUpdateTemplate(device->handle, &info, NULL, &pipeline->update);
+    drx_free(entries);
+    return drx_vk(result, "creating its descriptor template");
+}
 
+static drx_status create_pipeline_layout(drx_pipeline *pipeline, const drx_shader_info *about,
+                                         const drx_pipeline_options *options)
+{
+    drx_device *device = pipeline->object.device;
     uint32_t bytes = (uint32_t)drx_round_up(about->push_constant_bytes, sizeof(uint32_t));
     const VkPushConstantRange constants = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                            DRX_MAX(bytes, PUSH_CONSTANT_BYTES)};
@@ -182,6 +205,25 @@ static drx_status create_layout(drx_pipeline *pipeline, const drx_shader *shader
     };
     return drx_vk(device->vk.CreatePipelineLayout(device->handle, &info, NULL, &pipeline->layout),
                   "creating its layout");
+}
+
+static drx_status create_layout(drx_pipeline *pipeline, const drx_shader *shader,
+                                const drx_pipeline_options *options)
+{
+    const drx_shader_info *about = drx_shader_get_info(shader);
+    VkDescriptorSetLayoutBinding *bindings =
+        drx_alloc((size_t)about->resource_count + 1, sizeof *bindings);
+    if (!bindings)
+        return drx_fail_memory();
+    uint32_t count = 0;
+    drx_status status =
+        create_set_layout(pipeline, shader, options->unbounded_length, bindings, &count);
+    if (status == DRX_OK)
+        status = create_pipeline_layout(pipeline, about, options);
+    if (status == DRX_OK && count)
+        status = create_update(pipeline, bindings, count);
+    drx_free(bindings);
+    return status;
 }
 
 static drx_status create_handle(drx_pipeline *pipeline, const drx_shader *shader,
@@ -220,6 +262,7 @@ static void destroy(drx_object *object)
     drx_pipeline *pipeline = (drx_pipeline *)object;
     drx_device *device = object->device;
     device->vk.DestroyPipeline(device->handle, pipeline->handle, NULL);
+    device->vk.DestroyDescriptorUpdateTemplate(device->handle, pipeline->update, NULL);
     device->vk.DestroyPipelineLayout(device->handle, pipeline->layout, NULL);
     device->vk.DestroyDescriptorSetLayout(device->handle, pipeline->set_layout, NULL);
     drx_print_table_free(&pipeline->prints);

@@ -13,11 +13,20 @@ enum {
     DRX_DESCRIPTOR_TYPES = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER - DRX_FIRST_DESCRIPTOR_TYPE + 1
 };
 
+/* A pipeline takes an array of these: each element of each resource that it uses, in order, and
+ * then the print buffer. */
+typedef union drx_descriptor {
+    VkDescriptorBufferInfo buffer;
+    VkDescriptorImageInfo image;
+    VkBufferView view;
+} drx_descriptor;
+
 typedef struct drx_pipeline {
     drx_object object;
     VkPipeline handle;
     VkPipelineLayout layout;
-    VkDescriptorSetLayout set_layout; /* of set 0, with the resources that the shader uses */
+    VkDescriptorSetLayout set_layout;  /* of set 0, with the resources that the shader uses */
+    VkDescriptorUpdateTemplate update; /* from such an array */
     uint32_t descriptors[DRX_DESCRIPTOR_TYPES];
     bool pushes_descriptors; /* into the command buffer, so it needs no set */
     bool uses_push_constants;

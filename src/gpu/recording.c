@@ -8,7 +8,8 @@ static void destroy(drx_object *object)
 {
     drx_recording *recording = (drx_recording *)object;
     drx_device *device = object->device;
-    device->vk.DestroyCommandPool(device->handle, recording->command_pool, NULL);
+    for (size_t i = 0; i < recording->command_pools.count; i++)
+        device->vk.DestroyCommandPool(device->handle, recording->command_pools.items[i], NULL);
     for (size_t i = 0; i < recording->descriptor_pools.count; i++)
         device->vk.DestroyDescriptorPool(device->handle, recording->descriptor_pools.items[i],
                                          NULL);
@@ -27,6 +28,7 @@ static void destroy(drx_object *object)
     drx_free(recording->loops.items);
     drx_free(recording->latches.items);
     drx_free(recording->images.items);
+    drx_free((void *)recording->command_pools.items);
     drx_free((void *)recording->segments.items);
     drx_free((void *)recording->descriptor_pools.items);
     drx_free((void *)recording->views.items);
@@ -91,35 +93,68 @@ void drx_recording_open(drx_recording *recording, VkCommandBuffer commands)
         drx_recording_barrier(recording);
 }
 
+/* NVIDIA's driver takes longer for each command the more a pool holds: seven times as long at a
+ * million. */
+enum { POOL_COMMANDS = 8192 };
+
+static drx_status begin_commands(drx_recording *recording, VkCommandBuffer *out)
+{
+    drx_device *device = recording->object.device;
+    const char *action = "starting a command list";
+    if (!DRX_RESERVE(recording->segments, 2) || !DRX_RESERVE(recording->command_pools, 1))
+        return drx_fail_memory();
+    VkCommandPool *pools = recording->command_pools.items;
+    size_t *count = &recording->command_pools.count;
+    if (!*count || recording->pool_commands >= POOL_COMMANDS) {
+        const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                              .queueFamilyIndex = device->adapter->queue_family};
+        DRX_TRY(drx_vk(device->vk.CreateCommandPool(device->handle, &pool, NULL, &pools[*count]),
+                       action));
+        ++*count;
+        recording->pool_commands = 0;
+    }
+    const VkCommandBufferAllocateInfo allocate = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = pools[*count - 1],
+        .commandBufferCount = 1};
+    const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                            .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
+    DRX_TRY(drx_vk(device->vk.AllocateCommandBuffers(device->handle, &allocate, out), action));
+    return drx_vk(device->vk.BeginCommandBuffer(*out, &begin), action);
+}
+
+static drx_status end_commands(drx_recording *recording)
+{
+    recording->broken = drx_vk(recording->object.device->vk.EndCommandBuffer(recording->open),
+                               "ending a command list");
+    recording->segments.items[recording->segments.count++] = recording->open;
+    recording->open = VK_NULL_HANDLE;
+    return recording->broken;
+}
+
+/* The two are always submitted together, so no barrier comes between them. */
+static drx_status continue_in_new_pool(drx_recording *recording)
+{
+    VkCommandBuffer commands;
+    DRX_TRY(begin_commands(recording, &commands));
+    DRX_TRY(end_commands(recording));
+    recording->open = commands;
+    recording->bound = NULL;
+    return DRX_OK;
+}
+
 drx_status drx_recording_begin(drx_recording *recording)
 {
     if (recording->open)
-        return DRX_OK;
+        return recording->for_engine || ++recording->pool_commands < POOL_COMMANDS
+                   ? DRX_OK
+                   : continue_in_new_pool(recording);
     if (recording->for_engine)
         return drx_fail(DRX_INVALID_ARGUMENT, "the list has given the engine's command buffer "
                                               "back; call drx_vulkan_list_begin(), or reset it");
     DRX_TRY(check_whole(recording));
-    if (!DRX_RESERVE(recording->segments, 1))
-        return drx_fail_memory();
-
-    drx_device *device = recording->object.device;
-    const char *action = "starting a command list";
-    const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                          .queueFamilyIndex = device->adapter->queue_family};
-    if (!recording->command_pool)
-        DRX_TRY(drx_vk(
-            device->vk.CreateCommandPool(device->handle, &pool, NULL, &recording->command_pool),
-            action));
-    const VkCommandBufferAllocateInfo allocate = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = recording->command_pool,
-        .commandBufferCount = 1};
-    const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                            .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
     VkCommandBuffer commands;
-    DRX_TRY(
-        drx_vk(device->vk.AllocateCommandBuffers(device->handle, &allocate, &commands), action));
-    DRX_TRY(drx_vk(device->vk.BeginCommandBuffer(commands, &begin), action));
+    DRX_TRY(begin_commands(recording, &commands));
     drx_recording_open(recording, commands);
     return DRX_OK;
 }
@@ -133,11 +168,7 @@ drx_status drx_recording_end(drx_recording *recording)
     else
         emit_barrier(recording, VK_PIPELINE_STAGE_2_HOST_BIT,
                      VK_ACCESS_2_HOST_READ_BIT | VK_ACCESS_2_HOST_WRITE_BIT);
-    recording->broken = drx_vk(recording->object.device->vk.EndCommandBuffer(recording->open),
-                               "ending a command list");
-    recording->segments.items[recording->segments.count++] = recording->open;
-    recording->open = VK_NULL_HANDLE;
-    return recording->broken;
+    return end_commands(recording);
 }
 
 /* Pools double in size, so that a short list takes little and a long one few calls. */

@@ -29,14 +29,15 @@ typedef struct drx_recording {
     DRX_ARRAY(drx_latch_use) latches; /* since the last submission */
 
     /* Each submission ends a segment, and submits it with all before it. */
-    VkCommandPool command_pool;
+    DRX_ARRAY(VkCommandPool) command_pools;
+    uint32_t pool_commands; /* in the last pool, roughly */
     DRX_ARRAY(VkCommandBuffer) segments;
     DRX_ARRAY(drx_loop) loops;
     drx_watcher *watchers, *submitted_watchers; /* the last of each */
-    VkCommandBuffer open;      /* the segment being recorded, if any */
-    const drx_pipeline *bound; /* in `open` */
-    bool for_engine;           /* the segments are an engine's command buffers, and not listed */
-    drx_status broken;         /* a segment failed to end, so the recording cannot be used */
+    VkCommandBuffer open;                       /* the segment being recorded, if any */
+    const drx_pipeline *bound;                  /* in `open` */
+    bool for_engine;   /* the segments are an engine's command buffers, and not listed */
+    drx_status broken; /* a segment failed to end, so the recording cannot be used */
 
     DRX_ARRAY(VkDescriptorPool) descriptor_pools;
     uint32_t sets_left, descriptors_left[DRX_DESCRIPTOR_TYPES]; /* in the last pool */

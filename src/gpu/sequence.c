@@ -72,7 +72,8 @@ drx_status drx_sequence_report(drx_sequence *sequence, uint64_t size, uint64_t *
                                void **mapped)
 {
     drx_buffer *buffer;
-    DRX_TRY(drx_buffer_allocate(sequence->list->device, DRX_HEAP_READBACK, size, "report", &buffer));
+    DRX_TRY(
+        drx_buffer_allocate(sequence->list->device, DRX_HEAP_READBACK, size, "report", &buffer));
     memset(buffer->mapped, 0, size);
     *address = buffer->address;
     *mapped = buffer->mapped;
@@ -83,27 +84,18 @@ drx_status drx_sequence_report(drx_sequence *sequence, uint64_t size, uint64_t *
 
 static const void *keep(drx_sequence *sequence, const void *data, size_t size)
 {
-    const void *copy = data && size ? drx_arena_copy(&sequence->arena, data, size) : NULL;
-    sequence->failed |= data && size && !copy;
+    const void *copy = size ? drx_arena_copy(&sequence->arena, data, size) : NULL;
+    sequence->failed |= size && !copy;
     return copy;
 }
 
 static drx_status add_call(drx_sequence *sequence, drx_call made, uint32_t *call)
 {
-    VkWriteDescriptorSet *writes =
-        drx_arena_alloc(&sequence->arena, made.write_count, sizeof *writes);
-    for (uint32_t i = 0; writes && i < made.write_count; i++) {
-        VkWriteDescriptorSet *write = &writes[i];
-        *write = made.writes[i];
-        write->pImageInfo = keep(sequence, write->pImageInfo, sizeof *write->pImageInfo);
-        write->pBufferInfo = keep(sequence, write->pBufferInfo, sizeof *write->pBufferInfo);
-        write->pTexelBufferView = (const VkBufferView *)keep(
-            sequence, (const void *)write->pTexelBufferView, sizeof(VkBufferView));
-    }
-    made.writes = writes;
-    made.push = made.push_size ? keep(sequence, made.push, made.push_size) : NULL;
+    made.descriptors =
+        keep(sequence, made.descriptors, made.descriptor_count * sizeof *made.descriptors);
+    made.push = keep(sequence, made.push, made.push_size);
     *call = (uint32_t)sequence->calls.count;
-    return writes && DRX_PUSH(sequence->calls, made) ? DRX_OK : drx_fail_memory();
+    return DRX_PUSH(sequence->calls, made) ? DRX_OK : drx_fail_memory();
 }
 
 drx_status drx_sequence_bind(drx_sequence *sequence, drx_kernel *kernel,
@@ -143,7 +135,8 @@ void drx_sequence_indirect(drx_sequence *sequence, uint32_t call, drx_slot group
 
 void drx_sequence_copy(drx_sequence *sequence, drx_slot to, drx_slot from, uint64_t size)
 {
-    add(sequence, (command){.kind = COPY, .tag = DRX_UNTIMED, .to = to, .from = from, .size = size});
+    add(sequence,
+        (command){.kind = COPY, .tag = DRX_UNTIMED, .to = to, .from = from, .size = size});
 }
 
 void drx_sequence_barrier(drx_sequence *sequence)
@@ -194,7 +187,8 @@ static void emit(const drx_sequence *sequence, const command *step)
     if (list->device->instance.messenger && step->kind == INDIRECT && step[-1].kind == INDIRECT)
         drx_recording_barrier(recording);
     if (recording->bound != call->pipeline)
-        vk->CmdBindPipeline(recording->open, VK_PIPELINE_BIND_POINT_COMPUTE, call->pipeline->handle);
+        vk->CmdBindPipeline(recording->open, VK_PIPELINE_BIND_POINT_COMPUTE,
+                            call->pipeline->handle);
     recording->bound = call->pipeline;
     drx_call_emit(recording, call);
     if (step->kind == INDIRECT)
@@ -240,7 +234,8 @@ static drx_status prepare_times(const drx_sequence *sequence, drx_loop *loop)
     if (!count)
         return DRX_OK;
     if (!device->adapter->timestamp_bits)
-        return drx_fail(DRX_UNSUPPORTED, "device '%s' lacks timestamps", device->adapter->info.name);
+        return drx_fail(DRX_UNSUPPORTED, "device '%s' lacks timestamps",
+                        device->adapter->info.name);
     loop->tags = drx_alloc(count, sizeof *loop->tags);
     if (!loop->tags)
         return drx_fail_memory();
@@ -250,8 +245,9 @@ static drx_status prepare_times(const drx_sequence *sequence, drx_loop *loop)
     const VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                         .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                         .queryCount = 2 * count};
-    drx_status status = drx_vk(device->vk.CreateQueryPool(device->handle, &info, NULL, &loop->times),
-                               "creating timestamps");
+    drx_status status =
+        drx_vk(device->vk.CreateQueryPool(device->handle, &info, NULL, &loop->times),
+               "creating timestamps");
     if (status != DRX_OK)
         drx_free(loop->tags);
     return status;

@@ -194,7 +194,7 @@ drx_status drx_texture_view(const drx_device *device, const drx_shader *shader, 
     }
     if (status != DRX_OK)
         return drx_annotate(status, "texture '%s'", texture->tracked.label);
-    out->image.imageView = view.handle;
+    out->as.image.imageView = view.handle;
     if (!(view.features & VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT))
         out->filters_lacked |= DRX_FILTERING_LINEAR;
     if (!(view.features & VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT))

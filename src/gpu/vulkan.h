@@ -42,13 +42,15 @@
     X(CmdFillBuffer)                                                                               \
     X(CmdPipelineBarrier2)                                                                         \
     X(CmdPushConstants)                                                                            \
-    X(CmdPushDescriptorSetKHR)                                                                     \
+    X(CmdPushDescriptorSetWithTemplateKHR)                                                         \
     X(CmdResetQueryPool)                                                                           \
     X(CmdWriteTimestamp2)                                                                          \
     X(CreateBufferView)                                                                            \
     X(CreateCommandPool)                                                                           \
     X(CreateComputePipelines)                                                                      \
     X(CreateDescriptorPool)                                                                        \
+    X(CreateDescriptorUpdateTemplate)                                                              \
+    X(DestroyDescriptorUpdateTemplate)                                                             \
     X(CreateDescriptorSetLayout)                                                                   \
     X(CreateImageView)                                                                             \
     X(CreatePipelineLayout)                                                                        \
@@ -75,7 +77,7 @@
     X(GetQueryPoolResults)                                                                         \
     X(GetSemaphoreCounterValue)                                                                    \
     X(QueueSubmit)                                                                                 \
-    X(UpdateDescriptorSets)                                                                        \
+    X(UpdateDescriptorSetWithTemplate)                                                             \
     X(WaitSemaphores)
 
 #define DRX_DECLARE_FUNCTION(name) PFN_vk##name name;

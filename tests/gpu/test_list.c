@@ -77,6 +77,26 @@ static void random_commands_match_running_them_in_order(void **state)
     drx_buffer_release(buffer);
 }
 
+/* A long list goes on in further command buffers. */
+static void a_long_list_keeps_its_order_and_its_pipeline(void **state)
+{
+    enum { STEPS = 17000 };
+    drx_kernel *kernel = test_hlsl(step_source);
+    drx_buffer *buffer = test_buffer(NULL, 2 * (uint64_t)BLOCK);
+    drx_list *list = test_list();
+    uint32_t expected = 0, found;
+    for (uint32_t i = 0; i < STEPS; i++) {
+        assert_ok(step(list, kernel, buffer, 0, 1, 1));
+        expected = expected * 3 + 1;
+    }
+    assert_int_equal(drx_list_get_info(list)->barriers, STEPS - 1);
+    test_submit(list);
+    assert_ok(drx_buffer_read(buffer, 0, &found, sizeof found));
+    assert_int_equal(found, expected);
+    drx_buffer_release(buffer);
+    drx_kernel_release(kernel);
+}
+
 static void a_list_is_submitted_again_extended_and_reset(void **state)
 {
     drx_kernel *kernel = test_hlsl(step_source);
@@ -211,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(barriers_stand_only_between_conflicts),
         TEST(random_commands_match_running_them_in_order),
+        TEST(a_long_list_keeps_its_order_and_its_pipeline),
         TEST(a_list_is_submitted_again_extended_and_reset),
         TEST(a_buffer_reached_by_address_is_ordered_and_kept),
         TEST(timestamps_span_the_work_of_the_latest_submission),
