@@ -45,7 +45,8 @@ static uint32_t *numbers(uint32_t count)
     return all;
 }
 
-static void dispatch(const bench *b, const char *entry, uint32_t kind, const drx_dispatch_desc *desc)
+static void dispatch(const bench *b, const char *entry, uint32_t kind,
+                     const drx_dispatch_desc *desc)
 {
     char define[32];
     (void)snprintf(define, sizeof define, "KIND=%u", kind);
@@ -83,8 +84,9 @@ static void record_tiles(bench *b, uint32_t rows)
     b->plain_bytes = 4ULL * CLASSES * tiles;
     drx_buffer *lists = new_buffer(b, b->plain_bytes, NULL);
     drx_buffer *groups = new_buffer(b, 128ULL * CLASSES, NULL);
-    dispatch(b, "clear", 0,
-             DRX_DESC(drx_dispatch_desc, .groups = {1}, DRX_BINDINGS({"Groups", .buffer = groups})));
+    dispatch(
+        b, "clear", 0,
+        DRX_DESC(drx_dispatch_desc, .groups = {1}, DRX_BINDINGS({"Groups", .buffer = groups})));
     check(drx_list_use(b->list, b->result, DRX_ACCESS_WRITE));
     dispatch(b, "classify", 0,
              DRX_DESC(drx_dispatch_desc, .groups = {b->row_groups, rows},
@@ -113,14 +115,14 @@ static void record_levels(bench *b, drx_buffer *pools[2], uint32_t count, uint32
         dispatch(b, "count_groups", 0,
                  DRX_DESC(drx_dispatch_desc, .groups = {1},
                           DRX_BINDINGS(held, {"Arguments", .buffer = arguments})));
-        dispatch(b, "step", 0,
-                 DRX_DESC(drx_dispatch_desc, .indirect = arguments,
-                          DRX_BINDINGS(held, {"From", .buffer = pools[i % 2]},
-                                       {"To", .buffer = pools[1 - i % 2]},
-                                       {"Appended", .buffer = counters, .offset = 256ULL * (i + 1),
-                                        .size = 4},
-                                       {"Result", .buffer = b->result},
-                                       {"Levels", .data = &left, .size = sizeof left})));
+        dispatch(
+            b, "step", 0,
+            DRX_DESC(drx_dispatch_desc, .indirect = arguments,
+                     DRX_BINDINGS(
+                         held, {"From", .buffer = pools[i % 2]}, {"To", .buffer = pools[1 - i % 2]},
+                         {"Appended", .buffer = counters, .offset = 256ULL * (i + 1), .size = 4},
+                         {"Result", .buffer = b->result},
+                         {"Levels", .data = &left, .size = sizeof left})));
     }
     b->plain_bytes = drx_buffer_size(pools[0]) + drx_buffer_size(pools[1]);
 }
@@ -259,7 +261,8 @@ static void measure(bench *b, const workload *work)
         uint32_t *expected = first_result(b);
         if (!tenth) {
             plain = time_list(b, b->check_only ? 1 : RUNS);
-            memory[0] = b->plain_bytes < needs.MaxSizeInBytes ? b->plain_bytes : needs.MaxSizeInBytes;
+            memory[0] =
+                b->plain_bytes < needs.MaxSizeInBytes ? b->plain_bytes : needs.MaxSizeInBytes;
             memory[1] = memory[0] / 16;
         }
         for (size_t i = 0; i < 2; i++) {
@@ -270,11 +273,11 @@ static void measure(bench *b, const workload *work)
         free(expected);
         release_buffers(b);
     }
-    printf("| %s | %.0f | %.0f | %.2f | %.2f | **%.2fx** | %.1f | %.2f | **%.2fx** | %.1fx, %.1fx |\n",
-           work->name, (double)records / 1e6, (double)memory[0] / (1 << 20), plain * 1e3,
-           ours[0][0] * 1e3, ours[0][0] / plain, (double)records / ours[0][0] / 1e9,
-           ours[0][1] * 1e3, ours[0][1] / ours[0][0], ours[0][0] / ours[1][0],
-           ours[0][1] / ours[1][1]);
+    printf(
+        "| %s | %.0f | %.0f | %.2f | %.2f | **%.2fx** | %.1f | %.2f | **%.2fx** | %.1fx, %.1fx |\n",
+        work->name, (double)records / 1e6, (double)memory[0] / (1 << 20), plain * 1e3,
+        ours[0][0] * 1e3, ours[0][0] / plain, (double)records / ours[0][0] / 1e9, ours[0][1] * 1e3,
+        ours[0][1] / ours[0][0], ours[0][0] / ours[1][0], ours[0][1] / ours[1][1]);
     drx_work_graph_release(graph);
 }
 

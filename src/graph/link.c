@@ -31,8 +31,8 @@ static void describe(drx_node *node, uint32_t index)
         node->info.grid[i] = dynamic ? decl->max_grid[i] : decl->grid[i];
     }
     for (uint32_t i = 0; i < decl->local_count; i++)
-        node->info.local_arguments_size = DRX_MAX(node->info.local_arguments_size,
-                                                  decl->locals[i].offset + decl->locals[i].size);
+        node->info.local_arguments_size =
+            DRX_MAX(node->info.local_arguments_size, decl->locals[i].offset + decl->locals[i].size);
 }
 
 static drx_status find_budget(const drx_node *node, uint32_t output, uint32_t *budget)

@@ -187,7 +187,8 @@ static drx_status check_array(const drx_topology *topology, const drx_node *node
         if (other->info.array_index > highest->info.array_index &&
             strcmp(other->info.name, node->info.name) == 0)
             highest = other;
-    *slots += (node == first ? highest->info.array_index + 1ULL : 0) + node->info.max_recursion_depth;
+    *slots +=
+        (node == first ? highest->info.array_index + 1ULL : 0) + node->info.max_recursion_depth;
     if (*slots > MAX_SLOTS)
         return drx_link_fail(highest, highest->decl.place,
                              "the graph needs %" PRIu64 " node slots, gaps in arrays included, and "

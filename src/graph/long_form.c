@@ -27,10 +27,10 @@ static void release(drx_list_setting *head)
 static drx_status resolve(const drx_work_graph *graph, const char *field, uint64_t address,
                           uint64_t size, drx_slot *out)
 {
-    drx_status status = address % 8 ? drx_fail(DRX_INVALID_ARGUMENT,
-                                               "address 0x%" PRIx64 " must be a multiple of 8",
-                                               address)
-                                    : drx_buffer_at(graph->device, address, size, &out->buffer);
+    drx_status status = address % 8
+                            ? drx_fail(DRX_INVALID_ARGUMENT,
+                                       "address 0x%" PRIx64 " must be a multiple of 8", address)
+                            : drx_buffer_at(graph->device, address, size, &out->buffer);
     if (status != DRX_OK)
         return drx_annotate(status, "%s", field);
     out->offset = address - drx_buffer_address(out->buffer);
@@ -71,10 +71,10 @@ static drx_status set_locals(setting *self, const D3D12_GPU_VIRTUAL_ADDRESS_RANG
             return drx_annotate(status, "node '%s'", drx_id_name(node->decl.id).text);
     }
     self->locals.stride = table->StrideInBytes;
-    return table->StartAddress ? resolve(self->graph, "NodeLocalRootArgumentsTable",
-                                         table->StartAddress, table->SizeInBytes,
-                                         &self->locals.start)
-                               : DRX_OK;
+    return table->StartAddress
+               ? resolve(self->graph, "NodeLocalRootArgumentsTable", table->StartAddress,
+                         table->SizeInBytes, &self->locals.start)
+               : DRX_OK;
 }
 
 /* Each run writes all of its state, so initialising takes no work. It is still insisted on, since
@@ -95,7 +95,8 @@ static drx_status fill(setting *self, drx_list *list, const D3D12_SET_WORK_GRAPH
     DRX_TRY(set_locals(self, &desc->NodeLocalRootArgumentsTable));
     DRX_TRY(drx_buffer_latch(self->memory.buffer, self->memory.offset, graph->number,
                              "a work graph's backing memory is not initialised",
-                             "set it once with D3D12_SET_WORK_GRAPH_FLAG_INITIALIZE", &self->latch));
+                             "set it once with D3D12_SET_WORK_GRAPH_FLAG_INITIALIZE",
+                             &self->latch));
     return desc->Flags ? drx_list_open_latch(list, self->latch) : DRX_OK;
 }
 

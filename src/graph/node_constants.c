@@ -88,6 +88,7 @@ void drx_node_runtime(const drx_schedule *schedule, uint32_t index, drx_text *te
     define(text, "USES_SCRATCH", schedule->launches.items[index].scratch != 0);
     define(text, "BUDGETS", budgets);
     define(text, "INPUT_RECORDS", schedule->launches.items[index].records_per_group);
+    define(text, "SHARD_PITCH", schedule->shard_pitch);
     define(text, "AT_FAULT", schedule->fault);
     define(text, "AT_POOLS", schedule->table + DRX_TABLE_WORDS);
     static const char *const sizes[] = {"GROUP_X", "GROUP_Y", "GROUP_Z"};
@@ -100,7 +101,8 @@ void drx_node_runtime(const drx_schedule *schedule, uint32_t index, drx_text *te
     write_property(topology, node, "uint drx_budget", budget, text);
     write_property(topology, node, "bool drx_is_array", is_array, text);
     write_property(topology, node, "bool drx_is_tracked", is_tracked, text);
-    drx_text_puts(text, "uint drx_target(uint output, uint member)\n{\n    uint pool = DRX_NONE;\n");
+    drx_text_puts(text,
+                  "uint drx_target(uint output, uint member)\n{\n    uint pool = DRX_NONE;\n");
     for (uint32_t i = 0; i < info->output_count; i++) {
         drx_text_printf(text, "    if (output == %" PRIu32 ") {\n", i);
         write_targets(topology, node, &node->outputs[i], text);

@@ -9,7 +9,8 @@
 
 typedef struct drx_pool {
     uint64_t entry_records; /* the caller sets this one */
-    /* The most that the declarations let it receive in a run: in all, and in one of eight shards. */
+    /* The most that the declarations let it receive in a run: in all, and in one of eight shards.
+     */
     uint64_t bound, shard_bound;
     uint32_t shard_bits, capacity;
     uint32_t first;    /* a slot */

@@ -124,7 +124,8 @@ static drx_status override_output(drx_topology *topology, const D3D12_NODE_OUTPU
 }
 
 static drx_status override_node(drx_topology *topology,
-                                const D3D12_BROADCASTING_LAUNCH_OVERRIDES *with, drx_node_decl *decl)
+                                const D3D12_BROADCASTING_LAUNCH_OVERRIDES *with,
+                                drx_node_decl *decl)
 {
     if (with->pLocalRootArgumentsTableIndex)
         decl->local_arguments_index = *with->pLocalRootArgumentsTableIndex;
@@ -270,7 +271,8 @@ static drx_status inherit(drx_topology *topology, const drx_topology *base)
         DRX_TRY(add_library(topology, base->libraries.items[i]));
     for (size_t i = 0; i < base->nodes.count; i++) {
         const drx_node *old = &base->nodes.items[i];
-        drx_node node = {.decl = old->decl, .library = old->library, .declared_at = old->declared_at};
+        drx_node node = {
+            .decl = old->decl, .library = old->library, .declared_at = old->declared_at};
         node.decl.local_arguments_index = old->info.local_arguments_index;
         if (!DRX_PUSH(topology->nodes, node))
             return drx_fail_memory();

@@ -27,7 +27,8 @@ static void describe_output_fault(const drx_node *node, const uint32_t *fault, d
     uint32_t value = fault[DRX_FAULT_VALUE];
     drx_text_printf(text, "output '%s': ", output->name);
     if (fault[DRX_FAULT_RULE] == DRX_RULE_BUDGET) {
-        drx_text_printf(text, "too many records: a %s asked for %" PRIu32 ", and MaxRecords is %" PRIu32,
+        drx_text_printf(text,
+                        "too many records: a %s asked for %" PRIu32 ", and MaxRecords is %" PRIu32,
                         node->info.launch == DRX_LAUNCH_THREAD ? "thread" : "group", value,
                         output->max_records);
         if (output->budget != fault[DRX_FAULT_PART])
@@ -38,8 +39,8 @@ static void describe_output_fault(const drx_node *node, const uint32_t *fault, d
                         "; check GetRemainingRecursionLevels() first",
                         node->info.max_recursion_depth);
     } else if (value >= output->array_size) {
-        drx_text_printf(text, "array index %" PRIu32 " is invalid: NodeArraySize is %" PRIu32, value,
-                        output->array_size);
+        drx_text_printf(text, "array index %" PRIu32 " is invalid: NodeArraySize is %" PRIu32,
+                        value, output->array_size);
     } else {
         const drx_node_id missing = {output->target_name, output->target_index + value};
         drx_text_printf(text,
@@ -167,8 +168,8 @@ drx_status drx_report_create(drx_sequence *sequence, drx_model *model, const drx
     const drx_schedule *schedule = &model->schedule;
     size_t count = schedule->launches.count;
     void *words;
-    DRX_TRY(drx_sequence_report(sequence, 4 * (DRX_REPORT_WORDS + count * DRX_FIGURE_WORDS), address,
-                                &words));
+    DRX_TRY(drx_sequence_report(sequence, 4 * (DRX_REPORT_WORDS + count * DRX_FIGURE_WORDS),
+                                address, &words));
     report *self = drx_alloc(1, sizeof *self + count * sizeof *self->launches);
     if (!self)
         return drx_fail_memory();

@@ -39,8 +39,8 @@ static drx_status take_memory(drx_run *run, uint64_t enough)
     drx_buffer *own = NULL;
     if (!run->memory.buffer) {
         uint64_t most = run->desc.memory ? run->desc.memory : DEFAULT_BYTES;
-        run->bytes = DRX_MIN(DRX_MAX(DRX_MIN(most, enough), schedule->min_bytes),
-                             schedule->max_bytes);
+        run->bytes =
+            DRX_MIN(DRX_MAX(DRX_MIN(most, enough), schedule->min_bytes), schedule->max_bytes);
         DRX_TRY(drx_work_graph_memory(run->graph, run->bytes, &own));
         run->memory.buffer = own;
     }
@@ -130,9 +130,9 @@ static drx_status add_steps(const drx_run *run, uint64_t report, bool feeds, boo
     const drx_schedule *schedule = run->schedule;
     stepper with = {run,
                     {drx_slot_address(run->memory), report, schedule->fault, schedule->table,
-                     schedule->table_words, schedule->blocks, schedule->feed,
+                     schedule->table_words, schedule->blocks, schedule->feed, schedule->shard_pitch,
                      (uint32_t)schedule->launches.count, (uint32_t)schedule->edges.count,
-                     (uint32_t)schedule->topology->entries.count, 0, 0},
+                     (uint32_t)schedule->topology->entries.count, 0, 0, 0},
                     feeds};
     uint32_t start = DRX_PASS_START;
     for (uint32_t step = feeds ? 0 : 1; step < schedule->steps; step++, start = 0)

@@ -55,7 +55,8 @@ static drx_status add(binder *b, drx_binding binding)
 static drx_status add_memory(binder *b, const char *name, uint64_t word, uint64_t size)
 {
     drx_slot at = drx_run_word(b->run, word);
-    return add(b, (drx_binding){.name = name, .buffer = at.buffer, .offset = at.offset, .size = size});
+    return add(b,
+               (drx_binding){.name = name, .buffer = at.buffer, .offset = at.offset, .size = size});
 }
 
 /* A root descriptor has no size, so its view runs to the end of its buffer. */
@@ -78,8 +79,9 @@ static drx_status add_root_descriptor(binder *b, const drx_resource_info *resour
     drx_status status =
         drx_sequence_use(b->run->sequence, (drx_slot){buffer, offset}, size, resource->access);
     if (status == DRX_OK)
-        status = add(b, (drx_binding){.name = resource->name, .buffer = buffer, .offset = offset,
-                                      .size = size});
+        status =
+            add(b, (drx_binding){
+                       .name = resource->name, .buffer = buffer, .offset = offset, .size = size});
     drx_buffer_release(buffer); /* the list keeps it */
     return status;
 }
@@ -120,7 +122,8 @@ static drx_status gather(binder *b, const drx_node *node)
     }
     uint64_t bytes = run->bytes - DRX_GRAPH_ALIGNMENT;
     const drx_resource_info *resource;
-    for (uint32_t i = 0; (resource = drx_shader_resource(drx_kernel_shader(kernel), i)) != NULL; i++) {
+    for (uint32_t i = 0; (resource = drx_shader_resource(drx_kernel_shader(kernel), i)) != NULL;
+         i++) {
         if (!resource->access)
             continue;
         const drx_local_parameter *parameter = local_source(b, node, resource);

@@ -109,7 +109,7 @@ static drx_status publish_ranges(drx_run *run)
     size_t declared = 0, count = 0;
     while (drx_sequence_declared(run->sequence, declared))
         declared++;
-    uint64_t(*ranges)[2] =
+    uint64_t (*ranges)[2] =
         drx_arena_alloc(&run->arena, 1 + declared + run->inputs.count, sizeof *ranges);
     if (!ranges)
         return drx_fail_memory();

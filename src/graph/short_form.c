@@ -8,8 +8,9 @@ static drx_status fail_entry(const drx_topology *topology, const char *name)
 {
     drx_text text = {0};
     for (size_t i = 0; i < topology->entries.count; i++)
-        drx_text_printf(&text, "%s'%s'", i ? ", " : "",
-                        drx_id_name(topology->nodes.items[topology->entries.items[i]].decl.id).text);
+        drx_text_printf(
+            &text, "%s'%s'", i ? ", " : "",
+            drx_id_name(topology->nodes.items[topology->entries.items[i]].decl.id).text);
     const char *entries = topology->entries.count ? drx_text_string(&text) : "none";
     if (name)
         drx_error_set("'%s' is no entry; the entries are %s", name, entries);
@@ -49,11 +50,13 @@ static drx_status add_input(drx_run *run, uint32_t index)
             continue;
         if (!node->record_size && (given.records || given.buffer))
             return drx_fail(DRX_INVALID_ARGUMENT,
-                            "entry '%s' takes empty records, so give only their 'count'", node->name);
+                            "entry '%s' takes empty records, so give only their 'count'",
+                            node->name);
         if (!given.stride && !given.flags)
             given.stride = node->record_size;
-        return drx_run_add_input(run, (drx_input){i, given.count, given.records,
-                                                  {given.buffer, given.offset}, given.stride});
+        return drx_run_add_input(
+            run,
+            (drx_input){i, given.count, given.records, {given.buffer, given.offset}, given.stride});
     }
     return fail_entry(topology, given.node);
 }

@@ -64,9 +64,9 @@ static drx_status make_kernels(drx_work_graph *graph)
     if (!graph->kernels)
         return drx_fail_memory();
     for (uint32_t i = 0; i < model->info.node_count; i++) {
-        drx_status status = drx_kernel_create(
-            graph->device, DRX_DESC(drx_kernel_desc, .shader = model->shaders[i]),
-            &graph->kernels[i]);
+        drx_status status =
+            drx_kernel_create(graph->device, DRX_DESC(drx_kernel_desc, .shader = model->shaders[i]),
+                              &graph->kernels[i]);
         if (status != DRX_OK)
             return drx_annotate(status, "node '%s'",
                                 drx_id_name(model->topology.nodes.items[i].decl.id).text);

@@ -9,10 +9,10 @@
 struct drx_work_graph {
     atomic_size_t references; /* its handle, and the lists that have it set */
     drx_model *model;
-    drx_device *device; /* NULL if it only answers queries */
+    drx_device *device;   /* NULL if it only answers queries */
     drx_kernel **kernels; /* one for each node */
     drx_program *scheduler;
-    uint64_t number; /* unique in the process; its identifier */
+    uint64_t number;      /* unique in the process; its identifier */
     drx_work_graph *next; /* among those whose handles are open */
     drx_mutex mutex;      /* guards `memory` */
     drx_buffer *memory;   /* the short form's */
@@ -26,7 +26,8 @@ void drx_work_graph_unshare(drx_work_graph *graph);
 /* Refuses a graph that the list cannot run. */
 drx_status drx_work_graph_check_list(const drx_work_graph *graph, const drx_list *list);
 
-/* A handle to at least `bytes` of the graph's own memory. Runs are ordered, so they can share it. */
+/* A handle to at least `bytes` of the graph's own memory. Runs are ordered, so they can share it.
+ */
 drx_status drx_work_graph_memory(drx_work_graph *graph, uint64_t bytes, drx_buffer **out);
 
 #endif

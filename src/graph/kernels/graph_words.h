@@ -11,9 +11,8 @@
 
 #define DRX_NONE 0xFFFFFFFFU
 #define DRX_MAX_SHARDS 8U
-#define DRX_SHARD_PITCH 32U    /* words between a pool's counters: a cache line */
-#define DRX_THREAD_GROUP 128U  /* the threads of a thread node that share a group */
-#define DRX_CHUNK 128U         /* the records whose grids one group adds up */
+#define DRX_THREAD_GROUP 128U      /* the threads of a thread node that share a group */
+#define DRX_CHUNK 128U             /* the records whose grids one group adds up */
 #define DRX_MAX_LAUNCH 0x40000000U /* groups in one dispatch, and records in one shard */
 
 /* The first broken rule. Nodes write it, so it lies outside the planner's table. */
@@ -40,7 +39,7 @@
 #define DRX_TABLE_INPUT_COUNT 3U
 #define DRX_TABLE_INPUTS 4U       /* two words: the address of the D3D12_NODE_GPU_INPUTs */
 #define DRX_TABLE_INPUT_STRIDE 6U /* two words */
-#define DRX_TABLE_MULTI 8U /* two words: a D3D12_MULTI_NODE_GPU_INPUT that has the five above */
+#define DRX_TABLE_MULTI 8U   /* two words: a D3D12_MULTI_NODE_GPU_INPUT that has the five above */
 #define DRX_TABLE_RANGES 10U /* two words: the address of the ranges that inputs may lie in */
 #define DRX_TABLE_RANGE_COUNT 12U
 #define DRX_TABLE_WATCHES 13U /* two words: the address of (address, value, node) to compare */
@@ -101,7 +100,8 @@
 #define DRX_BLOCK_LEVELS 19U /* of recursion that remain */
 #define DRX_BLOCK_NEXT_POOL 20U
 #define DRX_BLOCK_ARRIVALS 21U
-#define DRX_BLOCK_GRIDS 22U  /* two words a record: groups before it in its chunk, and X | Y << 16 */
+#define DRX_BLOCK_GRIDS 22U  /* two words a record: groups before it in its chunk, and X | Y << 16 \
+                              */
 #define DRX_BLOCK_CHUNKS 23U /* two words a chunk, and one pair more: the groups before it */
 #define DRX_BLOCK_SCRATCH 24U
 #define DRX_BLOCK_NODE 25U
