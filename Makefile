@@ -10,7 +10,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
-	@scripts/build.sh $(BUILD) directrix drx
+	@scripts/build.sh $(BUILD) directrix drx python
 
 setup:
 	@scripts/setup.sh build dxc layout

@@ -117,6 +117,7 @@ def environment(build: Path, scratch: Path, sanitize: bool) -> dict[str, str]:
         DRX_BIN=str(build / "bin/drx"),
         DRX_CACHE_DIR=str(scratch / "cache"),
         DRX_VALIDATE="1",
+        PYTHONPATH=str(build / "python"),
         CMOCKA_MESSAGE_OUTPUT="STANDARD",
     )
     # An unpacked test archive has its own layer. With neither, the system's is used.
@@ -184,6 +185,9 @@ def main() -> int:
         # The project's own scripts run none of the build's code, which these two runs are about.
         if options.sanitize or (build / LAYERS).is_dir():
             suites = [suite for suite in suites if suite.name != "project"]
+        # Python cannot load a library that was built with ASan.
+        if options.sanitize:
+            suites = [suite for suite in suites if suite.name != "python"]
         patterns = options.only.split() or ["*"]
         for pattern in patterns:
             if not any(fnmatch(suite.name, pattern) for suite in suites):

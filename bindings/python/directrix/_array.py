@@ -1,0 +1,233 @@
+"""Arrays in device memory."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ._commands import WriteBack, prepare_transfer
+from ._device import Device, default_device
+from ._errors import DTypeError, InvalidArgumentError
+from ._host import LITERALS, UNTYPED, DType, HostArray, as_numpy, convert, packed, storable
+from ._native import NULL, CData, check, create, desc, ffi, lib
+
+Shape = SupportsIndex | Sequence[SupportsIndex]
+
+# An upload this large may have to wait for staging memory behind earlier work.
+_WAITING_UPLOAD_BYTES = 1 << 20
+_DLPACK_CPU = (1, 0)
+
+
+def as_shape(shape: Shape) -> tuple[int, ...]:
+    sizes: Any = shape
+    return tuple(map(operator.index, sizes if np.iterable(sizes) else [sizes]))
+
+
+class Array:
+    """A C-contiguous array on a device. Make one with array(), zeros() or empty()."""
+
+    __slots__ = ("__weakref__", "_bound", "_handle", "_offset", "device", "dtype", "shape")
+
+    def __init__(
+        self,
+        device: Device,
+        handle: CData,
+        shape: tuple[int, ...],
+        dtype: DType,
+        offset: int,
+        bound: int,
+    ) -> None:
+        self.device = device
+        self.shape = shape
+        self.dtype = dtype
+        self._handle = handle
+        self._offset = offset
+        self._bound = bound  # its bytes, with the buffer's padding to 4 if it reaches the end
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    @property
+    def address(self) -> int:
+        """The GPU address of the first element. See CommandList.use()."""
+        return int(lib.drx_buffer_address(self._handle)) + self._offset
+
+    def numpy(self) -> HostArray:
+        """Waits for the device, and returns a copy."""
+        prepare_transfer(self.device, wait=True)
+        out = np.empty(self.shape, self.dtype)
+        check(lib.drx_buffer_read(self._handle, self._offset, bytes_of(out), out.nbytes))
+        return out
+
+    def write(self, values: Any) -> None:
+        """Replaces the elements, after the work submitted so far. Values are broadcast."""
+        if isinstance(values, LITERALS):
+            record = self.dtype.names and not isinstance(values, list)
+            host = convert(values, self.dtype, () if record else None)
+        else:
+            host = as_numpy(values)
+        if host.dtype == UNTYPED and host.nbytes == self.nbytes:
+            host = host.view(self.dtype).reshape(self.shape)
+        if storable(host.dtype) != self.dtype:
+            raise DTypeError(f"the array has dtype {self.dtype}, and the values have {host.dtype}")
+        host = packed(np.broadcast_to(host, self.shape))
+        prepare_transfer(self.device, wait=host.nbytes >= _WAITING_UPLOAD_BYTES)
+        check(lib.drx_buffer_write(self._handle, self._offset, bytes_of(host), host.nbytes))
+
+    def reshape(self, shape: Shape, *more: int) -> Array:
+        """A view of the same elements. One size may be -1."""
+        sizes = self._outline().reshape(as_shape(shape) + more).shape
+        return Array(self.device, self._handle, sizes, self.dtype, self._offset, self._bound)
+
+    def view(self, dtype: DTypeLike) -> Array:
+        """The same bytes as another dtype. As in NumPy, the last axis changes its size to fit."""
+        shape, element = _split(self.shape, dtype)
+        whole = np.dtype(dtype).itemsize
+        if whole != self.dtype.itemsize:
+            row = math.prod(self.shape[-1:]) * self.dtype.itemsize
+            if row % whole:
+                raise InvalidArgumentError(f"a row of {row} bytes holds no whole number of {dtype}")
+            shape = (*self.shape[:-1], row // whole, *shape[self.ndim :])
+        return Array(self.device, self._handle, shape, element, self._offset, self._bound)
+
+    def __getitem__(self, index: SupportsIndex | slice) -> Array:
+        """A view of one item, or of a run of items, along the first axis."""
+        chosen = range(len(self))[index]
+        if isinstance(chosen, int):
+            first, shape = chosen, self.shape[1:]
+        elif chosen.step == 1:
+            first, shape = chosen.start, (len(chosen), *self.shape[1:])
+        else:
+            raise InvalidArgumentError(f"the step is {chosen.step}; a device array's must be 1")
+        skipped = first * math.prod(self.shape[1:]) * self.dtype.itemsize
+        size = math.prod(shape) * self.dtype.itemsize
+        if size and skipped + size == self.nbytes:
+            size = self._bound - skipped
+        return Array(self.device, self._handle, shape, self.dtype, self._offset + skipped, size)
+
+    def __setitem__(self, index: SupportsIndex | slice, values: Any) -> None:
+        self[index].write(values)
+
+    def __len__(self) -> int:
+        return len(self._outline())
+
+    def __bool__(self) -> bool:
+        return bool(self.numpy())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
+        if copy is False:
+            raise InvalidArgumentError("a device array reaches the host only as a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
+        """Exports a copy in host memory."""
+        if copy is False:
+            raise BufferError("a device array reaches the host only as a copy")
+        return self.numpy().__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _DLPACK_CPU
+
+    def __repr__(self) -> str:
+        return f"<directrix.Array {self.shape} {self.dtype} on {self.device.info.name!r}>"
+
+    def _outline(self) -> HostArray:
+        """An array of this shape that takes no memory, to get NumPy's rules for shapes."""
+        return np.empty(self.shape, np.dtype([]))
+
+
+def bytes_of(host: HostArray) -> CData:
+    """The memory of a contiguous array. The buffer protocol refuses some dtypes, but no bytes."""
+    return ffi.from_buffer(host.reshape(-1).view(np.uint8))
+
+
+def _split(shape: tuple[int, ...], dtype: DTypeLike) -> tuple[tuple[int, ...], DType]:
+    """Moves the shape of a dtype such as (float32, 4) to the array, as NumPy does."""
+    whole = np.dtype(dtype)
+    return shape + whole.shape, storable(whole.base)
+
+
+def allocate(device: Device, size: int, flags: int, data: CData = NULL) -> CData:
+    if device._abandoned:
+        device._await_queue()
+    wanted = desc("drx_buffer_desc", size=size or 4, flags=flags, data=data)
+    return create("drx_buffer", lib.drx_buffer_create, device._handle, wanted)
+
+
+def _new(shape: Shape, dtype: DTypeLike, device: Device | None, flags: int) -> Array:
+    sizes, element = _split(as_shape(shape), dtype)
+    size = (math.prod(sizes) * element.itemsize + 3) & ~3
+    if min(sizes, default=0) < 0 or size >> 64:
+        raise InvalidArgumentError(f"the shape {sizes} is negative or too large")
+    device = device or default_device()
+    return Array(device, allocate(device, size, flags), sizes, element, 0, size)
+
+
+def zeros(shape: Shape, dtype: DTypeLike = np.float32, *, device: Device | None = None) -> Array:
+    """A device array of zeros."""
+    return _new(shape, dtype, device, 0)
+
+
+def empty(shape: Shape, dtype: DTypeLike = np.float32, *, device: Device | None = None) -> Array:
+    """A device array with undefined contents."""
+    return _new(shape, dtype, device, lib.DRX_BUFFER_UNINITIALIZED)
+
+
+def array(values: Any, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
+    """Copies to the device a list, or anything with the buffer protocol or CPU DLPack.
+
+    `dtype` converts the values, as in NumPy; bytes are read as that dtype. Without it an array
+    keeps its own, and Python's numbers become float32 or int32.
+    """
+    if isinstance(values, Array):
+        device, values = device or values.device, values.numpy()
+    wanted = None if dtype is None else np.dtype(dtype).base
+    if not isinstance(values, LITERALS):
+        host = as_numpy(values)
+        if wanted is not None:
+            host = host.view(wanted) if host.dtype == UNTYPED else host.astype(wanted, copy=False)
+    elif wanted is not None and wanted.names:
+        host = convert(values, wanted, None if isinstance(values, list) else ())
+    elif wanted is not None:
+        host = np.array(values, wanted)
+    else:
+        host = np.array(values)
+        if host.dtype.kind in "if":
+            host = convert(host, np.dtype(f"{host.dtype.kind}4"))
+    return upload(packed(host), device or default_device())
+
+
+def upload(host: HostArray, device: Device) -> Array:
+    """`host` is packed. The new buffer is in no list, so this may be done while recording."""
+    if host.nbytes >= _WAITING_UPLOAD_BYTES:
+        device.wait()
+    made = (zeros if host.nbytes % 4 else empty)(host.shape, host.dtype, device=device)
+    check(lib.drx_buffer_write(made._handle, 0, bytes_of(host), host.nbytes))
+    return made
+
+
+def stand_in(name: str, host: HostArray, device: Device, write_backs: list[WriteBack]) -> Array:
+    """A device copy of a host array that the device will write, and its way back."""
+    require_writable(name, host)
+    made = upload(packed(host), device)
+    write_backs.append(lambda: np.copyto(host, made.numpy()))
+    return made
+
+
+def require_writable(name: str, host: HostArray) -> None:
+    if not host.flags.writeable:
+        raise InvalidArgumentError(f"{name} is written, but the host array is read-only")

@@ -1,0 +1,178 @@
+"""The function that runs an operator on arrays. A call with shapes seen before compiles nothing."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from .._array import Array, allocate, array, empty, stand_in
+from .._commands import WriteBack, open_list, recording
+from .._device import Device, default_device
+from .._host import LITERALS, DType, as_numpy, convert
+from .._native import lib
+from ._desc import Desc
+from ._prepare import Prepared, listed, prepare
+from ._signature import docstring, signature
+from ._table import Field, Operator
+from ._tensor import Strided
+
+# Compiled functions that a device keeps; the oldest goes first.
+_CACHE_ENTRIES = 256
+_ALIGNMENT = lib.DML_MINIMUM_BUFFER_TENSOR_ALIGNMENT
+_UNINITIALIZED = lib.DRX_BUFFER_UNINITIALIZED
+_AS_THEY_ARE = frozenset([int, bool, str])
+
+
+def _freeze(value: Any) -> Hashable:
+    """A key that tells apart all values that could give different results, such as 0.0 and -0.0."""
+    if isinstance(value, float):
+        return value.hex()
+    if isinstance(value, list | tuple | range):
+        return tuple(map(_freeze, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return _freeze(value.tolist())
+    if isinstance(value, Desc):
+        return value.operator.name, _freeze(list(value.fields.items()))
+    return value  # type: ignore[no-any-return]
+
+
+def _storage(value: Any) -> Any:
+    return value.array if isinstance(value, Strided) else value
+
+
+class Caller:
+    """Runs one operator."""
+
+    def __init__(self, op: Operator) -> None:
+        self.op = op
+        self.signature = signature(op)
+        parameters = self.signature.parameters.values()
+        self._positional = [p.name for p in parameters if p.kind == p.POSITIONAL_OR_KEYWORD]
+        self._inputs = {field.parameter: field for field in op.inputs}
+        self._tensors = frozenset([*self._inputs, "out"])
+
+    def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        values = dict(zip(self._positional, args))  # noqa: B905
+        values.update(kwargs)
+        if len(values) != len(args) + len(kwargs):
+            self.signature.bind(*args, **kwargs)
+        device = values.pop("device", None)
+        key: list[Hashable] = [self, *values]
+        arrays = []
+        for name, value in values.items():
+            kind = type(value)
+            if name not in self._tensors:
+                key.append(value if kind in _AS_THEY_ARE else _freeze(value))
+            elif kind is Array and not value._offset % _ALIGNMENT:
+                arrays.append(value)
+                key += value.shape, value.dtype
+            else:
+                return self._call_staged(values, device)
+        if device is None:
+            device = arrays[0].device if arrays else self._device_for(values)
+        return self._run(self._prepared(tuple(key), values, device), values, device, arrays, ())
+
+    def _prepared(self, key: Hashable, values: dict[str, Any], device: Device) -> Prepared:
+        cache = device._operators
+        prepared: Prepared | None = cache.get(key)
+        if prepared is None:
+            given = {name: value for name, value in values.items() if value is not None}
+            self.signature.bind(**given)
+            prepared = cache[key] = prepare(self.op, given, device)
+            for oldest in list(cache)[:-_CACHE_ENTRIES]:
+                cache.pop(oldest, None)
+        return prepared
+
+    @staticmethod
+    def _run(
+        prepared: Prepared,
+        values: dict[str, Any],
+        device: Device,
+        arrays: list[Array],
+        write_backs: Any,
+    ) -> Any:
+        results: list[Array | Strided] = []
+        for result in prepared.results:
+            handle = allocate(device, result.size, _UNINITIALIZED)
+            made = Array(device, handle, result.shape, result.dtype, 0, result.size)
+            arrays.append(made)
+            results.append(Strided(made, result.packed) if result.packed else made)
+        prepared.ports.run(arrays, write_backs)
+        if not results:
+            return values["out"]
+        return results[0] if prepared.single else tuple(results)
+
+    def _device_for(self, values: dict[str, Any]) -> Device:
+        for name in (name for name in values if name in self._tensors):
+            for value in map(_storage, listed(values[name])):
+                if isinstance(value, Array):
+                    return value.device
+        commands = open_list.get()
+        return commands.device if commands else default_device()
+
+    def _call_staged(self, given: dict[str, Any], device: Device | None) -> Any:
+        """The general way, for tensors that are on the host, in lists, strided or unaligned."""
+        values = {name: value for name, value in given.items() if value is not None}
+        device = device or self._device_for(values)
+        key: list[Hashable] = [self, "staged", *values]
+        arrays: list[Array] = []
+        write_backs: list[WriteBack] = []
+        for name, value in values.items():
+            if name not in self._tensors:
+                key.append(_freeze(value))
+                continue
+            if name == "out":
+                staged = [_output(item, device, write_backs) for item in listed(value)]
+            else:
+                field = self._inputs[name]
+                items = value if field.count_field else [value]
+                staged = [self._input(field, item, given, device) for item in items]
+            values[name] = staged
+            arrays += map(_storage, staged)
+            key.append(tuple(getattr(t, "tensor", None) or (t.shape, t.dtype) for t in staged))
+        return self._run(
+            self._prepared(tuple(key), values, device), given, device, arrays, write_backs
+        )
+
+    def _input(self, field: Field, value: Any, given: dict[str, Any], device: Device) -> Any:
+        if isinstance(value, Array) and value._offset % _ALIGNMENT:
+            aligned = empty(value.shape, value.dtype, device=device)
+            with recording(device) as commands:
+                commands.copy(aligned, value)
+            return aligned
+        if isinstance(value, Array | Strided):
+            return value
+        literal = isinstance(value, LITERALS) and not isinstance(value, np.generic)
+        if literal and (dtype := self._dtype_beside(field, given)):
+            value = convert(value, dtype)
+        return array(value, device=device)
+
+    def _dtype_beside(self, field: Field, given: dict[str, Any]) -> DType | None:
+        """Python's numbers take the dtype of an array whose field allows the same types."""
+        for other in self.op.inputs:
+            value = given.get(other.parameter)
+            if other.data_types != field.data_types or isinstance(value, (*LITERALS, Strided)):
+                continue
+            if value is not None:
+                return value.dtype if isinstance(value, Array) else as_numpy(value).dtype
+        return None
+
+
+def _output(value: Any, device: Device, write_backs: list[WriteBack]) -> Array | Strided:
+    if isinstance(value, Array | Strided):
+        return value
+    return stand_in("out", as_numpy(value), device, write_backs)
+
+
+def function_for(op: Operator, name: str) -> Callable[..., Any]:
+    caller = Caller(op)
+    call = caller.call
+
+    def run(*args: Any, **kwargs: Any) -> Any:
+        return call(args, kwargs)
+
+    run.__name__ = run.__qualname__ = name
+    run.__module__ = __package__
+    run.__doc__ = docstring(op)
+    vars(run)["__signature__"] = caller.signature
+    return run
