@@ -12,7 +12,7 @@ enum { DRX_BINDING_NULL = 1 << 0 /* binds nothing: reads give zero and writes ar
 /** Gives one resource a `buffer`, some `data`, a `texture`, a `sampler` or DRX_BINDING_NULL. */
 typedef struct drx_binding {
     /* The name in the shader, or a register such as "t0" or "u1, space2". For an operator, the
-     * field of its desc, such as "InputTensor". */
+     * field of its desc, such as "InputTensor"; in an array, "InputTensors[2]", or use `index`. */
     const char *name;
     drx_buffer *buffer;
     const void *data; /* `size` bytes for a resource that a kernel only reads; copied */

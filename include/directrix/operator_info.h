@@ -64,7 +64,7 @@ typedef struct drx_field_info {
     const char *count_field; /* for an array, the UINT field that holds its length; else NULL */
     const char *type_field;  /* for DRX_FIELD_SCALAR, the field that holds its data type */
     /* Another field names this one as its `count_field` or `type_field`. A count is its arrays'
-     * length, and a type is that of the first output. */
+     * length, and a type is that of the first tensor that is present. */
     bool derived;
     /* The natural value of a number, an enum or a BOOL, or of each element of an array. A count's
      * is relative: the first input's rank plus this, for when no array is given. */

@@ -5,6 +5,14 @@
 uint32_t drx_plan_add_kernel(drx_plan *plan, const char *name, drx_text *source,
                              uint32_t subgroup_size)
 {
+    for (uint32_t i = 0; !source->failed && i < plan->kernels.count; i++) {
+        const drx_plan_kernel *known = &plan->kernels.items[i];
+        if (known->subgroup_size == subgroup_size && strcmp(known->name, name) == 0 &&
+            strcmp(known->source, drx_text_string(source)) == 0) {
+            drx_text_free(source);
+            return i;
+        }
+    }
     drx_plan_kernel kernel = {
         .name = drx_arena_strdup(&plan->arena, name),
         .source = drx_arena_strdup(&plan->arena, drx_text_string(source)),
@@ -61,6 +69,10 @@ void drx_plan_print(const drx_plan *plan, const char *const *slot_names, drx_tex
             drx_text_puts(text, step->kind == DRX_STEP_ZERO ? "zero:" : "copy:");
         for (uint32_t r = 0; r < step->range_count; r++) {
             const drx_plan_range *range = &step->ranges[r];
+            if (range->slot == DRX_PLAN_PARAMETER) {
+                drx_text_printf(text, "%s takes %" PRIu64, r ? "," : "", range->offset);
+                continue;
+            }
             drx_text_printf(text, "%s %s %s[%" PRIu64 ":%" PRIu64 "]", r ? "," : "",
                             verbs[range->access], slot_names[range->slot], range->offset,
                             range->offset + range->size);

@@ -15,6 +15,9 @@
  * order. Vulkan promises 128 bytes. */
 enum { DRX_PLAN_MAX_RANGES = 16 };
 
+/* In place of a slot: the range is no memory, and its `offset` is pushed as it is. */
+#define DRX_PLAN_PARAMETER UINT32_MAX
+
 typedef struct drx_plan_range {
     uint32_t slot;
     uint32_t access;       /* DRX_ACCESS_* */
@@ -54,7 +57,8 @@ typedef struct drx_plan {
     bool failed;
 } drx_plan;
 
-/* Copies the name, takes the source, leaving it empty, and returns the kernel's index. */
+/* Copies the name, takes the source, leaving it empty, and returns the kernel's index. A source
+ * that the plan already has gives that kernel. */
 uint32_t drx_plan_add_kernel(drx_plan *plan, const char *name, drx_text *source,
                              uint32_t subgroup_size);
 

@@ -65,14 +65,19 @@ void drx_program_release(drx_program *program)
     drx_free(program);
 }
 
-static void resolve(const drx_plan_step *step, const drx_slot *slots, drx_access *ranges)
+/* Gives the number of ranges that are memory. */
+static uint32_t resolve(const drx_plan_step *step, const drx_slot *slots, drx_access *ranges)
 {
+    uint32_t count = 0;
     for (uint32_t i = 0; i < step->range_count; i++) {
         const drx_plan_range *range = &step->ranges[i];
+        if (range->slot == DRX_PLAN_PARAMETER)
+            continue;
         const drx_slot *slot = &slots[range->slot];
-        ranges[i] =
+        ranges[count++] =
             (drx_access){slot->buffer, slot->offset + range->offset, range->size, range->access};
     }
+    return count;
 }
 
 /* Only an engine's buffer can fail this. */
@@ -99,28 +104,36 @@ static drx_status prepare_step(const drx_plan_step *step, drx_list *list, const 
         return drx_fail(DRX_INTERNAL_ERROR, "a step has %" PRIu32 " ranges", step->range_count);
     for (uint32_t i = 0; i < step->range_count; i++) {
         const drx_plan_range *range = &step->ranges[i];
+        if (range->slot == DRX_PLAN_PARAMETER)
+            continue;
         if (range->slot >= slot_count || !slots[range->slot].buffer)
             return drx_fail(DRX_INTERNAL_ERROR, "slot %" PRIu32 " has no buffer", range->slot);
         const drx_slot *slot = &slots[range->slot];
         DRX_TRY(drx_buffer_check_range(slot->buffer, slot->offset + range->offset, range->size));
         DRX_TRY(check_use(step, range, slot->buffer));
     }
-    resolve(step, slots, ranges);
-    return drx_list_prepare(list, ranges, step->range_count);
+    return drx_list_prepare(list, ranges, resolve(step, slots, ranges));
 }
 
 static void emit_dispatch(const drx_pipeline *pipeline, const drx_plan_step *step, drx_list *list,
                           const drx_access *ranges)
 {
     uint64_t addresses[DRX_PLAN_MAX_RANGES];
-    for (uint32_t i = 0; i < step->range_count; i++)
-        addresses[i] = ranges[i].buffer->address + ranges[i].offset;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < step->range_count; i++) {
+        if (step->ranges[i].slot == DRX_PLAN_PARAMETER) {
+            addresses[i] = step->ranges[i].offset;
+        } else {
+            addresses[i] = ranges[count].buffer->address + ranges[count].offset;
+            count++;
+        }
+    }
     list->device->vk.CmdPushConstants(list->recording->open, pipeline->layout,
                                       VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                       step->range_count * (uint32_t)sizeof *addresses, addresses);
     uint64_t rows = drx_ceil_div(step->groups, list->device->adapter->info.max_groups[0]);
     const uint32_t groups[] = {(uint32_t)drx_ceil_div(step->groups, rows), (uint32_t)rows, 1};
-    drx_list_emit_dispatch(list, pipeline, groups, ranges, step->range_count);
+    drx_list_emit_dispatch(list, pipeline, groups, ranges, count);
 }
 
 drx_status drx_program_record(const drx_program *program, drx_list *list, const drx_slot *slots,

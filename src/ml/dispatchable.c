@@ -88,11 +88,14 @@ static drx_status finish(drx_dispatchable *self, drx_status status, drx_dispatch
     return status;
 }
 
-static void set_operator_ports(drx_dispatchable *self, const drx_operator *op)
+static drx_status set_operator_ports(drx_dispatchable *self, const drx_operator *op)
 {
     for (uint32_t i = 0; i < op->input_count + op->output_count; i++) {
         drx_port *port = &self->ports[i];
         port->operand = op->operands[i];
+        port->operand.name = drx_arena_strdup(&self->arena, port->operand.name);
+        if (!port->operand.name)
+            return drx_fail_memory();
         if (!drx_operand_present(&port->operand))
             port->closed = "the operator was created without it";
         else if (port->operand.owned)
@@ -100,6 +103,7 @@ static void set_operator_ports(drx_dispatchable *self, const drx_operator *op)
     }
     self->ports[drx_persistent_port(self)].operand.total_bytes = op->persistent_bytes;
     self->in_place = op->row->info.in_place;
+    return DRX_OK;
 }
 
 static drx_status await_initializer(drx_dispatchable *self)
@@ -123,9 +127,10 @@ static drx_status plan_operator(drx_dispatchable *self, const drx_operator *op, 
         .temporary_slot = drx_operator_temporary_slot(op),
     };
     DRX_TRY(drx_tuning_check(planner.tuning));
+    DRX_TRY(set_operator_ports(self, op));
     if (op->persistent_bytes)
         DRX_TRY(await_initializer(self));
-    drx_status status = op->row->family->plan(&planner, op);
+    drx_status status = op->row->plan(&planner, op);
     if (status == DRX_OK)
         status = build(self, &planner.plan);
     self->ports[drx_temporary_port(self)].operand.total_bytes = planner.temporary_bytes;
@@ -152,7 +157,6 @@ drx_status drx_operator_compile(drx_device *device, const drx_operator *op,
     if (!self)
         return drx_fail_memory();
     self->is_volatile = options.execution_flags & DML_EXECUTION_FLAG_DESCRIPTORS_VOLATILE;
-    set_operator_ports(self, op);
     return finish(self, plan_operator(self, op, options.flags), out);
 }
 

@@ -31,6 +31,66 @@ ENUM(execution_flags, "DML_EXECUTION_FLAGS", "DML_EXECUTION_FLAG_", true,
 ENUM(binding_type, "DML_BINDING_TYPE", "DML_BINDING_TYPE_", false,
     {"NONE", 0}, {"BUFFER", 1}, {"BUFFER_ARRAY", 2});
 
+ENUM(reduce_function, "DML_REDUCE_FUNCTION", "DML_REDUCE_FUNCTION_", false,
+    {"ARGMAX", 0}, {"ARGMIN", 1}, {"AVERAGE", 2}, {"L1", 3}, {"L2", 4}, {"LOG_SUM", 5},
+    {"LOG_SUM_EXP", 6}, {"MAX", 7}, {"MIN", 8}, {"MULTIPLY", 9}, {"SUM", 10}, {"SUM_SQUARE", 11});
+
+ENUM(matrix_transform, "DML_MATRIX_TRANSFORM", "DML_MATRIX_TRANSFORM_", false,
+    {"NONE", 0}, {"TRANSPOSE", 1});
+
+ENUM(convolution_mode, "DML_CONVOLUTION_MODE", "DML_CONVOLUTION_MODE_", false,
+    {"CONVOLUTION", 0}, {"CROSS_CORRELATION", 1});
+
+ENUM(convolution_direction, "DML_CONVOLUTION_DIRECTION", "DML_CONVOLUTION_DIRECTION_", false,
+    {"FORWARD", 0}, {"BACKWARD", 1});
+
+ENUM(padding_mode, "DML_PADDING_MODE", "DML_PADDING_MODE_", false,
+    {"CONSTANT", 0}, {"EDGE", 1}, {"REFLECTION", 2}, {"SYMMETRIC", 3}, {"WRAP", 4});
+
+ENUM(interpolation_mode, "DML_INTERPOLATION_MODE", "DML_INTERPOLATION_MODE_", false,
+    {"NEAREST_NEIGHBOR", 0}, {"LINEAR", 1});
+
+ENUM(recurrent_network_direction, "DML_RECURRENT_NETWORK_DIRECTION",
+    "DML_RECURRENT_NETWORK_DIRECTION_", false,
+    {"FORWARD", 0}, {"BACKWARD", 1}, {"BIDIRECTIONAL", 2});
+
+ENUM(rounding_mode, "DML_ROUNDING_MODE", "DML_ROUNDING_MODE_", false,
+    {"HALVES_TO_NEAREST_EVEN", 0}, {"TOWARD_ZERO", 1}, {"TOWARD_INFINITY", 2});
+
+ENUM(is_infinity_mode, "DML_IS_INFINITY_MODE", "DML_IS_INFINITY_MODE_", false,
+    {"EITHER", 0}, {"POSITIVE", 1}, {"NEGATIVE", 2});
+
+ENUM(depth_space_order, "DML_DEPTH_SPACE_ORDER", "DML_DEPTH_SPACE_ORDER_", false,
+    {"DEPTH_COLUMN_ROW", 0}, {"COLUMN_ROW_DEPTH", 1});
+
+ENUM(random_generator_type, "DML_RANDOM_GENERATOR_TYPE", "DML_RANDOM_GENERATOR_TYPE_", false,
+    {"PHILOX_4X32_10", 0});
+
+ENUM(multihead_attention_mask_type, "DML_MULTIHEAD_ATTENTION_MASK_TYPE",
+    "DML_MULTIHEAD_ATTENTION_MASK_TYPE_", false,
+    {"NONE", 0}, {"KEY_SEQUENCE_LENGTH", 1}, {"KEY_SEQUENCE_END_START", 2},
+    {"KEY_QUERY_SEQUENCE_LENGTH_START_END", 3}, {"BOOLEAN", 4});
+
+ENUM(quantization_type, "DML_QUANTIZATION_TYPE", "DML_QUANTIZATION_TYPE_", false,
+    {"NONE", 0}, {"SCALE", 1}, {"SCALE_ZERO_POINT", 2});
+
+ENUM(feature_level, "DML_FEATURE_LEVEL", "DML_FEATURE_LEVEL_", false,
+    {"1_0", 0x1000}, {"2_0", 0x2000}, {"2_1", 0x2100}, {"3_0", 0x3000}, {"3_1", 0x3100},
+    {"4_0", 0x4000}, {"4_1", 0x4100}, {"5_0", 0x5000}, {"5_1", 0x5100}, {"5_2", 0x5200},
+    {"6_0", 0x6000}, {"6_1", 0x6100}, {"6_2", 0x6200}, {"6_3", 0x6300}, {"6_4", 0x6400});
+
+ENUM(feature, "DML_FEATURE", "DML_FEATURE_", false,
+    {"TENSOR_DATA_TYPE_SUPPORT", 0}, {"FEATURE_LEVELS", 1});
+
+ENUM(create_device_flags, "DML_CREATE_DEVICE_FLAGS", "DML_CREATE_DEVICE_FLAG_", true,
+    {"NONE", 0}, {"DEBUG", 1});
+
+ENUM(graph_edge_type, "DML_GRAPH_EDGE_TYPE", "DML_GRAPH_EDGE_TYPE_", false,
+    {"INVALID", 0}, {"INPUT", 1}, {"OUTPUT", 2}, {"INTERMEDIATE", 3});
+
+ENUM(graph_node_type, "DML_GRAPH_NODE_TYPE", "DML_GRAPH_NODE_TYPE_", false,
+    {"INVALID", 0}, {"OPERATOR", 1}, {"CONSTANT", 2});
+
 ENUM(operator_type, "DML_OPERATOR_TYPE", "DML_OPERATOR_", false,
     {"INVALID", 0}, {"ELEMENT_WISE_IDENTITY", 1}, {"ELEMENT_WISE_ABS", 2}, {"ELEMENT_WISE_ACOS", 3},
     {"ELEMENT_WISE_ADD", 4}, {"ELEMENT_WISE_ASIN", 5}, {"ELEMENT_WISE_ATAN", 6},
@@ -96,8 +156,30 @@ ENUM(operator_type, "DML_OPERATOR_TYPE", "DML_OPERATOR_", false,
 /* clang-format on */
 
 static const drx_enum *const enums[] = {
-    &drx_enum_axis_direction, &drx_enum_binding_type,     &drx_enum_execution_flags,
-    &drx_enum_operator_type,  &drx_enum_tensor_data_type, &drx_enum_tensor_flags,
+    &drx_enum_axis_direction,
+    &drx_enum_binding_type,
+    &drx_enum_convolution_direction,
+    &drx_enum_convolution_mode,
+    &drx_enum_create_device_flags,
+    &drx_enum_depth_space_order,
+    &drx_enum_execution_flags,
+    &drx_enum_feature,
+    &drx_enum_feature_level,
+    &drx_enum_graph_edge_type,
+    &drx_enum_graph_node_type,
+    &drx_enum_interpolation_mode,
+    &drx_enum_is_infinity_mode,
+    &drx_enum_matrix_transform,
+    &drx_enum_multihead_attention_mask_type,
+    &drx_enum_operator_type,
+    &drx_enum_padding_mode,
+    &drx_enum_quantization_type,
+    &drx_enum_random_generator_type,
+    &drx_enum_recurrent_network_direction,
+    &drx_enum_reduce_function,
+    &drx_enum_rounding_mode,
+    &drx_enum_tensor_data_type,
+    &drx_enum_tensor_flags,
     &drx_enum_tensor_type,
 };
 

@@ -4,6 +4,7 @@
 #include "gpu/handles.h"
 #include "ml/record.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Never changes once it is made. Calls may share the temporary buffer because commands behave as
@@ -26,14 +27,16 @@ static drx_status fail_unknown_name(const drx_dispatchable *op, const char *name
 static drx_status sort_binding(const drx_dispatchable *op, const drx_binding *binding,
                                drx_binding *by_port)
 {
+    char element[128];
+    snprintf(element, sizeof element, "%s[%" PRIu32 "]", binding->name, binding->index);
     uint32_t port = 0;
-    while (port < drx_temporary_port(op) &&
-           strcmp(op->ports[port].operand.name, binding->name) != 0)
+    while (port < drx_temporary_port(op) && strcmp(op->ports[port].operand.name, element) != 0 &&
+           (binding->index || strcmp(op->ports[port].operand.name, binding->name) != 0))
         port++;
     if (port == drx_temporary_port(op))
-        return fail_unknown_name(op, binding->name);
+        return fail_unknown_name(op, binding->index ? element : binding->name);
     if (by_port[port].name)
-        return drx_fail(DRX_INVALID_ARGUMENT, "%s is bound twice", binding->name);
+        return drx_fail(DRX_INVALID_ARGUMENT, "%s is bound twice", op->ports[port].operand.name);
     if (binding->flags || binding->format)
         return drx_fail(DRX_INVALID_ARGUMENT, "%s: `flags` and `format` do not apply to a tensor",
                         binding->name);

@@ -15,7 +15,8 @@ drx_status drx_glsl_require(const drx_device_info *device, const drx_data_type *
     return DRX_OK;
 }
 
-void drx_glsl_begin(drx_text *source, const drx_device_info *device, uint64_t features)
+static void begin(drx_text *source, const drx_device_info *device, uint64_t features,
+                  const char *more)
 {
     static const struct {
         uint64_t feature;
@@ -33,11 +34,17 @@ void drx_glsl_begin(drx_text *source, const drx_device_info *device, uint64_t fe
     };
     features |= device->features & DRX_FEATURE_INT64;
     drx_text_puts(source, "#version 460\n");
+    drx_text_puts(source, more);
     for (size_t i = 0; i < DRX_COUNT(extensions); i++)
         if (!(extensions[i].feature & ~features))
             drx_text_printf(source, "#extension GL_EXT_%s : require\n", extensions[i].name);
     drx_text_printf(source, "#define HAS_INT64 %d\n%s", (features & DRX_FEATURE_INT64) != 0,
                     drx_glsl_address);
+}
+
+void drx_glsl_begin(drx_text *source, const drx_device_info *device, uint64_t features)
+{
+    begin(source, device, features, "");
 }
 
 void drx_glsl_define(drx_text *source, const char *name, uint32_t value)
@@ -48,4 +55,59 @@ void drx_glsl_define(drx_text *source, const char *name, uint32_t value)
 void drx_glsl_float(drx_text *source, const char *name, uint32_t bits)
 {
     drx_text_printf(source, "    float %s = uintBitsToFloat(0x%08" PRIx32 "u);\n", name, bits);
+}
+
+static void add_range(drx_glsl *glsl, const char *name, const char *suffix, drx_plan_range range)
+{
+    if (glsl->range_count == DRX_PLAN_MAX_RANGES) {
+        glsl->status = drx_fail(DRX_INTERNAL_ERROR, "a kernel has no room for the range %s", name);
+        return;
+    }
+    drx_text_printf(&glsl->declarations, "#define %s%s pushed[%" PRIu32 "]%s\n", name, suffix,
+                    glsl->range_count, range.slot == DRX_PLAN_PARAMETER ? ".x" : "");
+    glsl->ranges[glsl->range_count++] = range;
+}
+
+void drx_glsl_range(drx_glsl *glsl, const char *name, drx_plan_range range)
+{
+    add_range(glsl, name, "_base", range);
+}
+
+void drx_glsl_parameter(drx_glsl *glsl, const char *name, uint32_t value)
+{
+    add_range(glsl, name, "", (drx_plan_range){.slot = DRX_PLAN_PARAMETER, .offset = value});
+}
+
+static drx_status add_step(drx_glsl *glsl, const char *name, uint32_t groups,
+                           uint32_t subgroup_size)
+{
+    const drx_device_info *device = glsl->planner->device;
+    drx_plan *plan = &glsl->planner->plan;
+    DRX_TRY(glsl->status);
+    uint64_t missing = glsl->features & ~device->features;
+    if (missing)
+        return drx_fail(DRX_UNSUPPORTED, "the kernel '%s' needs the feature '%s', which %s lacks",
+                        name, drx_feature_name(missing & ~(missing - 1)), device->name);
+
+    drx_text source = {0};
+    begin(&source, device, glsl->features, drx_text_string(&glsl->extensions));
+    drx_text_printf(&source,
+                    "layout(push_constant) uniform Pushed { uvec2 pushed[%" PRIu32 "]; };\n",
+                    glsl->range_count);
+    drx_text_puts(&source, drx_text_string(&glsl->declarations));
+    drx_text_puts(&source, drx_text_string(&glsl->text));
+    source.failed |= glsl->extensions.failed || glsl->declarations.failed || glsl->text.failed;
+    drx_plan_dispatch(plan, drx_plan_add_kernel(plan, name, &source, subgroup_size), groups,
+                      glsl->ranges, glsl->range_count);
+    return drx_plan_status(plan);
+}
+
+drx_status drx_glsl_dispatch(drx_glsl *glsl, const char *name, uint32_t groups,
+                             uint32_t subgroup_size)
+{
+    drx_status status = add_step(glsl, name, groups, subgroup_size);
+    drx_text_free(&glsl->text);
+    drx_text_free(&glsl->extensions);
+    drx_text_free(&glsl->declarations);
+    return status;
 }

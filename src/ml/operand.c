@@ -165,16 +165,38 @@ static drx_status check_distinct_addresses(const drx_tensor *tensor)
     return DRX_OK;
 }
 
-drx_status drx_operand_read(const drx_field_info *field, const DML_TENSOR_DESC *desc,
-                            drx_operand *out)
+static drx_status check_buffer_desc(const DML_TENSOR_DESC *desc)
 {
     if (desc->Type != DML_TENSOR_TYPE_BUFFER)
         return drx_fail(DRX_INVALID_ARGUMENT,
                         "Type is %" PRIu32 "; it must be DML_TENSOR_TYPE_BUFFER",
                         (uint32_t)desc->Type);
+    return desc->Desc ? DRX_OK : drx_fail(DRX_INVALID_ARGUMENT, "Desc is NULL");
+}
+
+drx_status drx_operand_read_choices(const drx_field_info *field, const DML_TENSOR_DESC *desc,
+                                    drx_tensor_shape *out)
+{
+    DRX_TRY(check_buffer_desc(desc));
     const DML_BUFFER_TENSOR_DESC *buffer = desc->Desc;
-    if (!buffer)
-        return drx_fail(DRX_INVALID_ARGUMENT, "Desc is NULL");
+    if ((field->chosen & DRX_CHOSEN_TYPE) && buffer->DataType != DML_TENSOR_DATA_TYPE_UNKNOWN) {
+        DRX_TRY(check_type(field, buffer->DataType));
+        out->data_type = buffer->DataType;
+    }
+    if ((field->chosen & DRX_CHOSEN_SIZES) && buffer->DimensionCount) {
+        drx_tensor tensor = {0};
+        DRX_TRY(read_layout(field, buffer, &tensor));
+        out->rank = tensor.rank;
+        memcpy(out->sizes, tensor.sizes, sizeof out->sizes);
+    }
+    return DRX_OK;
+}
+
+drx_status drx_operand_read(const drx_field_info *field, const DML_TENSOR_DESC *desc,
+                            drx_operand *out)
+{
+    DRX_TRY(check_buffer_desc(desc));
+    const DML_BUFFER_TENSOR_DESC *buffer = desc->Desc;
     DRX_TRY(check_type(field, buffer->DataType));
     DRX_TRY(drx_enum_check(&drx_enum_tensor_flags.info, "Flags", buffer->Flags));
     DRX_TRY(read_layout(field, buffer, &out->tensor));
@@ -196,23 +218,58 @@ drx_tensor_shape drx_operand_shape(const drx_operand *operand)
     return shape;
 }
 
-drx_status drx_operand_match(const drx_operand *operand, const drx_tensor_shape *shape,
-                             const char *whose)
+drx_status drx_operand_match_type(const drx_operand *operand, uint32_t data_type, const char *whose)
+{
+    const drx_enum_info *names = &drx_enum_tensor_data_type.info;
+    if (operand->tensor.data_type != data_type)
+        return drx_fail(DRX_INVALID_ARGUMENT, "%s: DataType is %s; it must be %s, to match %s",
+                        operand->name, drx_enum_name(names, operand->tensor.data_type),
+                        drx_enum_name(names, data_type), whose);
+    return DRX_OK;
+}
+
+static drx_status match_sizes(const drx_operand *operand, const drx_tensor_shape *shape,
+                              bool may_be_one, const char *whose)
 {
     const drx_tensor *tensor = &operand->tensor;
-    if (tensor->data_type != shape->data_type)
-        return drx_fail(DRX_INVALID_ARGUMENT, "%s: DataType is %s; it must be %s, to match %s",
-                        operand->name, drx_data_type_get(tensor->data_type)->name,
-                        drx_data_type_get(shape->data_type)->name, whose);
     if (tensor->rank != shape->rank)
         return drx_fail(DRX_INVALID_ARGUMENT,
                         "%s: DimensionCount is %" PRIu32 "; it must be %" PRIu32 ", to match %s",
                         operand->name, tensor->rank, shape->rank, whose);
     for (uint32_t d = 0; d < tensor->rank; d++)
-        if (tensor->sizes[d] != shape->sizes[d])
-            return drx_fail(DRX_INVALID_ARGUMENT,
-                            "%s: Sizes[%" PRIu32 "] is %" PRIu32 "; it must be %" PRIu32
-                            ", to match %s",
-                            operand->name, d, tensor->sizes[d], shape->sizes[d], whose);
+        if (tensor->sizes[d] != shape->sizes[d] && !(may_be_one && tensor->sizes[d] == 1))
+            return drx_fail(
+                DRX_INVALID_ARGUMENT,
+                "%s: Sizes[%" PRIu32 "] is %" PRIu32 "; it must be %s%" PRIu32 ", to match %s",
+                operand->name, d, tensor->sizes[d],
+                may_be_one && shape->sizes[d] > 1 ? "1 or " : "", shape->sizes[d], whose);
+    return DRX_OK;
+}
+
+drx_status drx_operand_match_sizes(const drx_operand *operand, const drx_tensor_shape *shape,
+                                   const char *whose)
+{
+    return match_sizes(operand, shape, false, whose);
+}
+
+drx_status drx_operand_match_broadcast(const drx_operand *operand, const drx_tensor_shape *shape,
+                                       const char *whose)
+{
+    return match_sizes(operand, shape, true, whose);
+}
+
+drx_status drx_operand_match(const drx_operand *operand, const drx_tensor_shape *shape,
+                             const char *whose)
+{
+    DRX_TRY(drx_operand_match_type(operand, shape->data_type, whose));
+    return drx_operand_match_sizes(operand, shape, whose);
+}
+
+drx_status drx_operand_check_axis(const drx_operand *operand, const char *field, uint32_t axis)
+{
+    if (axis >= operand->tensor.rank)
+        return drx_fail(DRX_INVALID_ARGUMENT,
+                        "%s is %" PRIu32 "; it must be less than %s's DimensionCount, %" PRIu32,
+                        field, axis, operand->name, operand->tensor.rank);
     return DRX_OK;
 }

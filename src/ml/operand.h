@@ -6,7 +6,7 @@
 #include "ml/tensor.h"
 
 typedef struct drx_operand {
-    const char *name; /* the field's, from the table */
+    const char *name; /* the field's, or "InputTensors[2]" in an array */
     drx_tensor tensor;
     uint64_t total_bytes; /* that a binding must cover */
     uint32_t alignment;   /* of a binding's offset */
@@ -16,6 +16,10 @@ typedef struct drx_operand {
 /* Fills all but the name, the slot and the offset. Errors leave the field's name to the caller. */
 drx_status drx_operand_read(const drx_field_info *field, const DML_TENSOR_DESC *desc,
                             drx_operand *out);
+
+/* Fills what the field has as `chosen` and the desc does not leave open. */
+drx_status drx_operand_read_choices(const drx_field_info *field, const DML_TENSOR_DESC *desc,
+                                    drx_tensor_shape *out);
 
 static inline bool drx_operand_present(const drx_operand *operand)
 {

@@ -3,47 +3,85 @@
 #include "base/error.h"
 #include "base/os.h"
 
-static const drx_family *const families[] = {&drx_family_elementwise, &drx_family_scan};
+#include <string.h>
 
-/* A field's size in its desc, which is also its alignment. */
-static uint32_t field_size(drx_field_kind kind)
+/* clang-format off */
+#define FAMILIES(X) \
+    /* pointwise/ */ \
+    X(elementwise) X(arithmetic) X(generator) X(quantization) \
+    /* reduce/ */ \
+    X(selection) X(normalization) X(softmax) X(reduction) \
+    /* scan/ */ \
+    X(scan) \
+    /* move/ */ \
+    X(movement) X(pooling) X(resample) \
+    /* matrix/ */ \
+    X(product) X(convolution) X(recurrent) X(attention)
+/* clang-format on */
+
+#define DECLARE(id) extern const drx_family drx_family_##id;
+#define ADDRESS(id) &drx_family_##id,
+FAMILIES(DECLARE)
+static const drx_family *const families[] = {FAMILIES(ADDRESS)};
+
+/* The rows that have a planner. */
+static const drx_row *listed[DML_OPERATOR_UNFOLD];
+static uint32_t listed_count;
+
+static bool is_pointer(const drx_field_info *field)
 {
-    switch (kind) {
-    case DRX_FIELD_INPUT:
-    case DRX_FIELD_OUTPUT:
-    case DRX_FIELD_ACTIVATION:
-    case DRX_FIELD_SCALE_BIAS:
-        return sizeof(void *);
-    case DRX_FIELD_UINT:
-    case DRX_FIELD_FLOAT:
-    case DRX_FIELD_BOOL:
-    default:
-        break;
+    return field->count_field || drx_field_is_tensor(field) ||
+           field->kind == DRX_FIELD_ACTIVATION || field->kind == DRX_FIELD_SCALE_BIAS;
+}
+
+static void place_fields(drx_row *row)
+{
+    uint32_t end = 0, greatest = 1;
+    for (uint32_t f = 0; f < row->info.field_count; f++) {
+        drx_field_info *field = &row->fields[f];
+        uint32_t size = sizeof(uint32_t), alignment = _Alignof(uint32_t);
+        if (is_pointer(field)) {
+            size = alignment = sizeof(void *);
+        } else if (field->kind == DRX_FIELD_SCALAR) {
+            size = sizeof(DML_SCALAR_UNION);
+            alignment = _Alignof(DML_SCALAR_UNION);
+        } else if (field->kind == DRX_FIELD_SIZE_2D) {
+            size = sizeof(DML_SIZE_2D);
+        }
+        field->offset = (uint32_t)drx_round_up(end, alignment);
+        end = field->offset + size;
+        greatest = DRX_MAX(greatest, alignment);
     }
-    return sizeof(uint32_t);
+    row->info.desc_size = (uint32_t)drx_round_up(end, greatest);
+}
+
+static void complete_field(drx_row *row, drx_field_info *field)
+{
+    const char *source = field->count_field ? field->count_field : field->type_field;
+    if (source)
+        row->fields[drx_row_field(row, source) - row->fields].derived = true;
+    if (!drx_field_is_tensor(field))
+        return;
+    if (!field->data_types)
+        field->data_types = row->types;
+    if (!field->max_rank) {
+        field->min_rank = row->max_rank ? row->min_rank : row->family->min_rank;
+        field->max_rank = row->max_rank ? row->max_rank : row->family->max_rank;
+    }
 }
 
 static void complete_row(drx_row *row, const drx_family *family)
 {
-    uint32_t end = 0, alignment = 1;
-    for (uint32_t f = 0; f < row->info.field_count; f++) {
-        drx_field_info *field = &row->fields[f];
-        uint32_t size = field_size(field->kind);
-        field->offset = (uint32_t)drx_round_up(end, size);
-        end = field->offset + size;
-        alignment = DRX_MAX(alignment, size);
-        if (!drx_field_is_tensor(field))
-            continue;
-        if (!field->data_types)
-            field->data_types = row->types;
-        if (!field->max_rank) {
-            field->min_rank = family->min_rank;
-            field->max_rank = family->max_rank;
-        }
-    }
-    row->info.desc_size = (uint32_t)drx_round_up(end, alignment);
-    row->info.family = family->name;
     row->family = family;
+    row->info.family = family->name;
+    row->info.notes = row->info.notes ? row->info.notes : "";
+    row->shape = row->shape ? row->shape : family->shape;
+    row->plan = row->plan ? row->plan : family->plan;
+    place_fields(row);
+    for (uint32_t f = 0; f < row->info.field_count; f++)
+        complete_field(row, &row->fields[f]);
+    if (row->plan && listed_count < DRX_COUNT(listed))
+        listed[listed_count++] = row;
 }
 
 static void complete_rows(void)
@@ -53,15 +91,23 @@ static void complete_rows(void)
             complete_row(&families[f]->rows[r], families[f]);
 }
 
-static const drx_row *row_at(size_t index)
+uint32_t drx_operator_info_count(void)
 {
     static drx_once once = DRX_ONCE_INIT;
     drx_call_once(&once, complete_rows);
-    for (size_t f = 0; f < DRX_COUNT(families); f++) {
-        if (index < families[f]->row_count)
-            return &families[f]->rows[index];
-        index -= families[f]->row_count;
-    }
+    return listed_count;
+}
+
+static const drx_row *row_at(size_t index)
+{
+    return index < drx_operator_info_count() ? listed[index] : NULL;
+}
+
+const drx_field_info *drx_row_field(const drx_row *row, const char *name)
+{
+    for (uint32_t f = 0; f < row->info.field_count; f++)
+        if (strcmp(row->fields[f].name, name) == 0)
+            return &row->fields[f];
     return NULL;
 }
 
@@ -77,14 +123,6 @@ drx_status drx_row_find(uint32_t type, const drx_row **out)
     return drx_fail(DRX_UNSUPPORTED, "DML_OPERATOR_%s is not in Directrix %s", name, drx_version());
 }
 
-uint32_t drx_operator_info_count(void)
-{
-    size_t count = 0;
-    for (size_t f = 0; f < DRX_COUNT(families); f++)
-        count += families[f]->row_count;
-    return (uint32_t)count;
-}
-
 const drx_operator_info *drx_operator_info_at(uint32_t index)
 {
     const drx_row *row = row_at(index);
@@ -93,9 +131,14 @@ const drx_operator_info *drx_operator_info_at(uint32_t index)
 
 const drx_operator_info *drx_operator_info_find(const char *name)
 {
+    if (!name)
+        return NULL;
+    name = drx_skip_prefix_nocase(name, "DML_OPERATOR_");
+    if (drx_equal_nocase(name, "SCATTER")) /* the enum's one alias */
+        name = "SCATTER_ELEMENTS";
     const drx_row *row;
-    for (size_t i = 0; name && (row = row_at(i)); i++)
-        if (drx_equal_nocase(drx_skip_prefix_nocase(name, "DML_OPERATOR_"), row->info.name))
+    for (size_t i = 0; (row = row_at(i)); i++)
+        if (drx_equal_nocase(name, row->info.name))
             return &row->info;
     return NULL;
 }

@@ -47,8 +47,6 @@ struct drx_family {
     drx_plan_rule *plan;
 };
 
-extern const drx_family drx_family_elementwise, drx_family_scan;
-
 /* DRX_UNSUPPORTED, by name, for an operator of DirectML's that has no planner. */
 drx_status drx_row_find(uint32_t type, const drx_row **out);
 

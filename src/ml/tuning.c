@@ -10,8 +10,17 @@ static const struct {
     uint32_t min, max;
     bool power_of_two;
 } knobs[DRX_KNOB_COUNT] = {
+    /* pointwise/ */
     [DRX_KNOB_ELEMENTWISE_THREADS] = {"elementwise.threads", 32, 1024, true},
     [DRX_KNOB_ELEMENTWISE_VECTORS] = {"elementwise.vectors", 1, 16, false},
+
+    /* reduce/ */
+
+    /* move/ */
+
+    /* matrix/ */
+
+    /* scan/ */
     [DRX_KNOB_SCAN_THREADS] = {"scan.threads", 32, 1024, true},
     [DRX_KNOB_SCAN_VECTORS] = {"scan.vectors", 1, 32, true},
     [DRX_KNOB_SCAN_ROWS] = {"scan.rows", 128, 4096, true},

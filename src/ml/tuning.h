@@ -5,8 +5,17 @@
 #include <directrix/core.h>
 
 typedef enum drx_knob {
+    /* pointwise/ */
     DRX_KNOB_ELEMENTWISE_THREADS,
     DRX_KNOB_ELEMENTWISE_VECTORS, /* that one thread takes */
+
+    /* reduce/ */
+
+    /* move/ */
+
+    /* matrix/ */
+
+    /* scan/ */
     DRX_KNOB_SCAN_THREADS,
     DRX_KNOB_SCAN_VECTORS, /* that one thread holds */
     DRX_KNOB_SCAN_ROWS,    /* of a tile of columns */

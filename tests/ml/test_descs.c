@@ -32,8 +32,6 @@ static void operator_types_are_checked(void **state)
     assert_invalid((&(DML_OPERATOR_DESC){9999, ""}), "Type is 9999");
     assert_invalid((&(DML_OPERATOR_DESC){DML_OPERATOR_ELEMENT_WISE_ADD, NULL}),
                    "ADD: Desc is NULL");
-    assert_fails(create(&(DML_OPERATOR_DESC){DML_OPERATOR_LSTM, ""}), DRX_UNSUPPORTED,
-                 "DML_OPERATOR_LSTM");
 }
 
 static void tensor_fields_are_checked(void **state)
@@ -213,7 +211,8 @@ static void offsets_are_microsofts(void **state)
             const drx_field_info *field = drx_operator_info_field(info, f);
             char start[256];
             snprintf(start, sizeof start, "DirectML.h\tDML_%s_OPERATOR_DESC\t%s\tbyte\t%s%u\t",
-                     info->name, field ? field->name : "", field ? "" : "0\t",
+                     info->type == DML_OPERATOR_SCATTER ? "SCATTER" : info->name,
+                     field ? field->name : "", field ? "" : "0\t",
                      field ? field->offset : info->desc_size);
             if (!has_line(layouts, start))
                 fail_msg("Microsoft's layouts have no row '%s'", start);

@@ -25,15 +25,17 @@ def declared(keyword):
     text = re.sub(r"/\*.*?\*/", "", HEADER.read_text(encoding="utf-8"), flags=re.S)
     types = re.findall(rf"typedef {keyword} (\w+) {{(.*?)}} \1;", text, flags=re.S)
     assert len(types) == len(re.findall(rf"\b{keyword} \w+ {{", text)) > 0
-    return {name: re.findall(r"(\w+)(?:;| =)", body) for name, body in types}
+    return {name: re.findall(r"(\w+)(?:;| =|\[)", body) for name, body in types}
 
 
 def layout_claims():
     rows = measured("directx-layouts.tsv")
-    for record, fields in declared("struct").items():
+    records = declared("struct") | declared("union")
+    assert set(records) == {row["record"] for row in rows if row["record"].startswith("DML_")}
+    for record, fields in records.items():
         whole, *parts = [row for row in rows if row["record"] == record]
         assert fields == [row["field"] for row in parts]
-        yield f"sizeof(struct {record}) == {whole['x64_size']}"
+        yield f"sizeof({record}) == {whole['x64_size']}"
         for row in parts:
             yield f"offsetof({record}, {row['field']}) == {row['x64_offset']}"
             yield f"sizeof((({record} *)0)->{row['field']}) == {row['x64_size']}"
@@ -41,6 +43,7 @@ def layout_claims():
 
 def enum_claims():
     rows = measured("directml-enums.tsv")
+    assert set(declared("enum")) == {row["enum"] for row in rows}
     for enum, names in declared("enum").items():
         values = {row["name"]: row["value"] for row in rows if row["enum"] == enum}
         assert names == list(values)

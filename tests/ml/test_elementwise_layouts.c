@@ -1,7 +1,7 @@
 /* How the element-wise kernel walks memory: shapes, strides, broadcasts and grids. */
 #include "elementwise_check.h"
 #include "gpu/program.h"
-#include "ml/elementwise.h"
+#include "ml/pointwise/elementwise.h"
 
 static void check_add(const test_tensor *a, const test_tensor *b, const test_tensor *out,
                       const char *plan)

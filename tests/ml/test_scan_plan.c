@@ -1,5 +1,5 @@
 /* What the scan's planner promises of large tensors, on devices that need not be here. */
-#include "ml/scan_plan.h"
+#include "ml/scan/scan_plan.h"
 #include "support/tensors.h"
 
 #include <string.h>

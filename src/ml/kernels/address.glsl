@@ -15,3 +15,12 @@ uvec2 address(uvec2 base, uint at, uint element_bytes)
     return uvec2(low, base.y + high + carry);
 }
 #endif
+
+// Vulkan lets a compiler assume that there are no NaNs, so they are found by their bits.
+bool is_nan(float x)
+{
+    return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+// A step's groups are folded into X and Y. A macro, as built-ins must follow the local size.
+#define group_number() (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x)

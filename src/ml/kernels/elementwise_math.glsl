@@ -3,13 +3,8 @@
 //   REAL         float, or double where a float could not hold every VALUE
 //   IS_FLOAT     whether VALUE is a floating type; if not, LOWEST and HIGHEST bound an element
 //
-// Vulkan lets a compiler assume that there are no NaNs, so they are found by their bits. Its log
-// has only an absolute error bound near 1, and its tanh may overflow, so neither is used.
-
-bool is_nan(float x)
-{
-    return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
-}
+// Vulkan's log has only an absolute error bound near 1, and its tanh may overflow, so neither is
+// used.
 
 // Integers are rounded toward zero and saturate; NaN gives 0.
 VALUE to_value(REAL x)

@@ -1,8 +1,8 @@
 /* How an element-wise kernel walks memory. kernels/elementwise.glsl explains the terms. */
 #include "base/error.h"
 #include "ml/dimensions.h"
-#include "ml/elementwise.h"
 #include "ml/glsl.h"
+#include "ml/pointwise/elementwise.h"
 #include "ml/tuning.h"
 
 extern const char drx_glsl_elementwise[];

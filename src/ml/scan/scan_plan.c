@@ -1,8 +1,8 @@
-#include "ml/scan_plan.h"
+#include "ml/scan/scan_plan.h"
 
 #include "base/error.h"
 #include "ml/glsl.h"
-#include "ml/scan_tiling.h"
+#include "ml/scan/scan_tiling.h"
 
 #include <directrix/operator.h>
 

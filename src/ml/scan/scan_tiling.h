@@ -3,7 +3,7 @@
 #define DRX_ML_SCAN_TILING_H
 
 #include "ml/dimensions.h"
-#include "ml/scan_plan.h"
+#include "ml/scan/scan_plan.h"
 
 /* The order in which groups take tiles. Results never depend on it. */
 typedef enum drx_scan_order {

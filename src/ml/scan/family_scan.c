@@ -1,13 +1,13 @@
 /* The cumulative sum and product: their rows and shape rules. */
-#include "base/error.h"
 #include "ml/operator.h"
-#include "ml/scan_plan.h"
+#include "ml/scan/scan_plan.h"
 
 #define SCAN(exclusive)                                                                            \
     .info.in_place = true, .types = DRX_TYPES_FLOAT | DRX_TYPES_INT32 | DRX_TYPES_INT64,           \
-    DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor),                     \
-               DRX_FIELD(UINT, Axis), DRX_ENUM_FIELD(axis_direction, AxisDirection),               \
-               DRX_FIELD(BOOL, exclusive))
+    DRX_FIELDS(                                                                                    \
+        DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor), DRX_FIELD(UINT, Axis),     \
+        DRX_ENUM_FIELD(axis_direction, AxisDirection, DRX_DEFAULT(DML_AXIS_DIRECTION_INCREASING)), \
+        DRX_FIELD(BOOL, exclusive, DRX_DEFAULT(0)))
 
 static drx_row rows[] = {
     {DRX_OPERATOR(CUMULATIVE_SUMMATION, "the running sum along Axis"), SCAN(HasExclusiveSum)},
@@ -17,13 +17,7 @@ static drx_row rows[] = {
 static drx_status shape(const drx_operator *op, drx_tensor_shape *outputs)
 {
     outputs[0] = drx_operand_shape(&op->operands[0]);
-    uint32_t axis = drx_operator_attribute(op, "Axis").bits;
-    if (axis >= outputs[0].rank)
-        return drx_fail(DRX_INVALID_ARGUMENT,
-                        "Axis is %" PRIu32
-                        "; it must be less than InputTensor's DimensionCount, %" PRIu32,
-                        axis, outputs[0].rank);
-    return DRX_OK;
+    return drx_operand_check_axis(&op->operands[0], "Axis", drx_operator_uint(op, "Axis"));
 }
 
 static drx_status plan(drx_planner *planner, const drx_operator *op)

@@ -1,4 +1,4 @@
-#include "ml/scan_tiling.h"
+#include "ml/scan/scan_tiling.h"
 
 #include "ml/data_type.h"
 #include "ml/tuning.h"

@@ -1,6 +1,6 @@
 /* The element-wise operators and point-wise activations: their rows and shape rules. */
 #include "base/error.h"
-#include "ml/elementwise.h"
+#include "ml/pointwise/elementwise.h"
 
 #define UNARY DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor)
 #define BINARY DRX_FIELD(INPUT, ATensor), DRX_FIELD(INPUT, BTensor), DRX_FIELD(OUTPUT, OutputTensor)

@@ -1,6 +1,6 @@
 /* What an element-wise kernel computes: ScaleBias, the row's formula, then the fused activation. */
-#include "ml/elementwise.h"
 #include "ml/glsl.h"
+#include "ml/pointwise/elementwise.h"
 
 #include <string.h>
 
@@ -112,6 +112,17 @@ static void print_stage(const drx_operator *op, const char *name, bool is_float,
                         formula->for_nan ? formula->for_nan : "x");
     else
         drx_text_puts(source, "    return y;\n}\n");
+}
+
+void drx_elementwise_print_activation(const drx_operator *activation, const char *name,
+                                      drx_text *source)
+{
+    drx_text_printf(source,
+                    "#define VALUE float\n#define REAL float\n#define IS_FLOAT 1\n"
+                    "#ifndef HAS_ACTIVATION_MATH\n#define HAS_ACTIVATION_MATH\n%s#endif\n",
+                    drx_glsl_elementwise_math);
+    print_stage(activation, name, true, source);
+    drx_text_puts(source, "#undef VALUE\n#undef REAL\n#undef IS_FLOAT\n");
 }
 
 void drx_elementwise_print_function(const drx_operator *op, drx_text *source)

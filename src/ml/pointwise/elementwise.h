@@ -19,6 +19,11 @@ uint64_t drx_elementwise_features(const drx_operator *op);
 /* Appends `BITS compute(BITS inputs[INPUTS])`, from the bits of elements to those of the result. */
 void drx_elementwise_print_function(const drx_operator *op, drx_text *source);
 
+/* Appends `float NAME(float x)` for a fused activation, and the functions that it calls unless an
+ * earlier one has. It leaves no macro that a family might use. */
+void drx_elementwise_print_activation(const drx_operator *activation, const char *name,
+                                      drx_text *source);
+
 drx_status drx_elementwise_plan(drx_planner *planner, const drx_operator *op);
 
 #endif

@@ -1,0 +1,58 @@
+#include "ml/tensor.h"
+
+#include "ml/data_type.h"
+
+uint32_t drx_tensor_count(const drx_tensor *tensor)
+{
+    uint32_t count = 1;
+    for (uint32_t d = 0; d < tensor->rank; d++)
+        count *= tensor->sizes[d];
+    return count;
+}
+
+bool drx_tensor_is_packed(const drx_tensor *tensor)
+{
+    uint32_t inside = 1;
+    for (uint32_t d = tensor->rank; d-- > 0; inside *= tensor->sizes[d])
+        if (tensor->sizes[d] > 1 && tensor->strides[d] != inside)
+            return false;
+    return true;
+}
+
+bool drx_tensor_has_vectors(const drx_tensor *tensor, uint32_t dimension, uint32_t lanes)
+{
+    for (uint32_t d = 0; d < tensor->rank; d++)
+        if (tensor->sizes[d] > 1 &&
+            (d == dimension ? tensor->strides[d] != 1 : tensor->strides[d] % lanes != 0))
+            return false;
+    return tensor->offset * 8 / drx_data_type_get(tensor->data_type)->bits % lanes == 0;
+}
+
+drx_tensor drx_tensor_view(const drx_tensor *tensor, uint32_t start, uint32_t rank,
+                           const uint32_t *sizes, const uint32_t *strides)
+{
+    drx_tensor view = {.data_type = tensor->data_type, .rank = rank, .slot = tensor->slot};
+    uint32_t inside = 1;
+    for (uint32_t d = rank; d-- > 0; inside *= sizes[d]) {
+        view.sizes[d] = sizes[d];
+        view.strides[d] = strides ? strides[d] : inside;
+    }
+    uint64_t skipped = (uint64_t)start * drx_data_type_get(tensor->data_type)->bits / 8;
+    view.offset = tensor->offset + skipped;
+    view.bytes = drx_tensor_bytes(view.data_type, rank, view.sizes, view.strides);
+    /* Rounding up from an odd start must not pass the end of what is viewed. */
+    if (view.offset % 4 && view.bytes > tensor->bytes - skipped)
+        view.bytes = tensor->bytes - skipped;
+    return view;
+}
+
+drx_tensor drx_tensor_broadcast(const drx_tensor *tensor, const uint32_t *sizes)
+{
+    drx_tensor view = *tensor;
+    for (uint32_t d = 0; d < view.rank; d++) {
+        if (view.sizes[d] == 1)
+            view.strides[d] = 0;
+        view.sizes[d] = sizes[d];
+    }
+    return view;
+}
