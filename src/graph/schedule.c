@@ -4,9 +4,6 @@
 #define AMPLE_POOL_BYTES ((uint64_t)128 << 20)
 #define AMPLE_BYTES ((uint64_t)2 << 30)
 
-/* Words. Counters that lie closer share a slice of an H100's cache, and wait for each other. */
-enum { MIN_SHARD_PITCH = 1024 };
-
 /* The groups that one dispatch has scratch memory for. */
 enum { SCRATCH_GROUPS = 4096 };
 
@@ -174,8 +171,7 @@ static uint64_t place_state(drx_schedule *schedule, const drx_graph_limits *limi
     schedule->table_words = (uint32_t)table_words;
     schedule->blocks = take(&end, launches * DRX_BLOCK_WORDS);
     schedule->feed = take(&end, DRX_FEED_HEADER_WORDS + DRX_MAX_JOBS * DRX_JOB_WORDS);
-    schedule->shard_pitch = (uint32_t)DRX_MAX(launches * DRX_COUNTER_PITCH, MIN_SHARD_PITCH);
-    schedule->counters = take(&end, (uint64_t)DRX_MAX_SHARDS * schedule->shard_pitch);
+    schedule->counters = take(&end, launches * DRX_MAX_SHARDS * DRX_SHARD_PITCH);
     schedule->locals = take(&end, local_bytes / 4);
     for (uint32_t i = 0; i < launches; i++) {
         const drx_node *node = drx_launch_node(schedule, i);
