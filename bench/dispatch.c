@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { OUTPUT = PLAIN_BUFFERS - 1, GROUP = 256, RUNS = 7, INDEPENDENT = 1000 };
+enum { OUTPUT = PLAIN_BUFFERS - 1, GROUP = 256, RUNS = 7 };
 
 static const char source[] = "[[vk::binding(0)]] StructuredBuffer<uint> A;\n"
                              "[[vk::binding(1)]] StructuredBuffer<uint> B;\n"
@@ -120,40 +120,35 @@ static void time_kernel(const bench *b)
            median(times[1], RUNS), median(times[2], RUNS));
 }
 
-/* Each dispatch needs the one before, so each also records a barrier. */
-static void time_recording(const bench *b, uint32_t count)
+/* If `ordered`, each dispatch needs the one before, and so a barrier; otherwise each has its own
+ * part of the output. The peer sits out the longest lists: in its one pool they take 13 seconds
+ * each. */
+static void time_recording(const bench *b, uint32_t count, bool ordered)
 {
-    enum { TRIES = 3 };
+    enum { TRIES = 3, PEER_MOST = 100000 };
+    const uint64_t part = GROUP * sizeof(uint32_t);
+    const char *name = ordered ? "ordered" : "record";
     double ours[TRIES], theirs[TRIES];
     fill_buffers(b);
     for (int i = 0; i < TRIES; i++) {
         double start = now();
-        plain_record(b->checked, count);
+        plain_record(b->checked, count <= PEER_MOST ? count : 0, ordered);
         theirs[i] = (now() - start) / count;
         plain_drop(b->checked);
         check(drx_list_reset(b->list));
         start = now();
         for (uint32_t j = 0; j < count; j++)
-            dispatch(b, 1, j, 0, 0);
+            dispatch(b, 1, j, ordered ? 0 : j * part, part);
         ours[i] = (now() - start) / count;
     }
     run(b);
-    check_our_sums(b, GROUP, GROUP, count);
-    printf("record_%u=%g\nrecord_%u_plain=%g\n", count, median(ours, TRIES), count,
-           median(theirs, TRIES));
-}
-
-static void count_barriers(const bench *b)
-{
-    const uint64_t part = GROUP * sizeof(uint32_t);
-    fill_buffers(b);
-    check(drx_list_reset(b->list));
-    for (uint64_t i = 0; i < INDEPENDENT; i++)
-        dispatch(b, 1, 0, i * part, part);
-    run(b);
-    check_our_sums(b, INDEPENDENT * GROUP, GROUP, 1);
-    printf("independent=%d\nbarriers=%g\n", INDEPENDENT,
-           (double)drx_list_get_info(b->list)->barriers);
+    check_our_sums(b, ordered ? GROUP : count * GROUP, GROUP, ordered ? count : 1);
+    printf("%s_%u=%g\n", name, count, median(ours, TRIES));
+    if (count <= PEER_MOST)
+        printf("%s_%u_plain=%g\n", name, count, median(theirs, TRIES));
+    if (!ordered)
+        printf("independent=%u\nbarriers=%g\n", count,
+               (double)drx_list_get_info(b->list)->barriers);
 }
 
 static double time_our_copy(const bench *b, drx_buffer *to, drx_buffer *from)
@@ -223,9 +218,9 @@ int main(int argc, char **argv)
     b.unchecked = open_plain(&b, false);
 
     time_kernel(&b);
-    for (uint32_t count = 10000; count <= 1000000; count *= 10)
-        time_recording(&b, b.check_only ? count / 1000 : count);
-    count_barriers(&b);
+    for (int ordered = 0; ordered < 2; ordered++)
+        for (uint32_t count = 10000; count <= 1000000; count *= 10)
+            time_recording(&b, b.check_only ? count / 1000 : count, ordered);
     time_copies(&b);
 
     plain_close(b.checked);

@@ -55,9 +55,13 @@ def dispatch_rows(figures: dict[str, float]) -> Iterator[Row]:
     for key, peer in (("plain", "Vulkan"), ("unchecked", "Vulkan, no bounds checks")):
         yield time_row("A kernel, GPU", figures["kernel"], peer, figures[f"kernel_{key}"], "µs")
     for key, ours in figures.items():
-        if match := re.fullmatch(r"record_(\d+)", key):
-            what = f"Recording one of {int(match[1]):,} dispatches and its barrier, CPU"
-            yield time_row(what, ours, "Vulkan", figures[f"{key}_plain"], "µs")
+        if match := re.fullmatch(r"(record|ordered)_(\d+)", key):
+            barrier = " and its barrier" if match[1] == "ordered" else ""
+            what = f"Recording one of {int(match[2]):,} dispatches{barrier}, CPU"
+            if theirs := figures.get(f"{key}_plain"):
+                yield time_row(what, ours, "Vulkan", theirs, "µs")
+            else:
+                yield what, f"{ours * 1e6:.4g} µs", "", "", ""
     what = f"Barriers among {figures['independent']:,.0f} independent dispatches"
     yield what, f"{figures['barriers']:.0f}", "", "", ""
 

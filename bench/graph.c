@@ -165,6 +165,9 @@ static void record_chain(bench *b, uint32_t rows)
 static double time_list(const bench *b, size_t runs)
 {
     double times[SMALL_RUNS];
+    /* A GPU that has idled while kernels were compiled takes a while to raise its clock. */
+    for (double start = now(); !b->check_only && now() - start < 0.5;)
+        run(b);
     for (size_t i = 0; i < runs; i++) {
         double start = now();
         run(b);

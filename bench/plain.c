@@ -218,7 +218,7 @@ void plain_load(plain *self, const void *spirv, uint64_t spirv_size, uint64_t by
     run(self);
 }
 
-static void dispatch(plain *self, uint32_t groups, uint32_t turn)
+static void dispatch(plain *self, uint32_t groups, uint32_t turn, bool ordered)
 {
     const uint32_t order[PLAIN_BUFFERS] = {0, 1 + turn % 2, 2 - turn % 2, OUTPUT};
     VkDescriptorBufferInfo buffers[PLAIN_BUFFERS];
@@ -229,7 +229,8 @@ static void dispatch(plain *self, uint32_t groups, uint32_t turn)
                                 .descriptorCount = PLAIN_BUFFERS, .pBufferInfo = buffers,
                                 .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER));
     vkCmdDispatch(self->commands, groups, 1, 1);
-    barrier(self, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
+    if (ordered)
+        barrier(self, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
 }
 
 double plain_time_kernel(plain *self, uint32_t groups, uint32_t count)
@@ -238,7 +239,7 @@ double plain_time_kernel(plain *self, uint32_t groups, uint32_t count)
     vkCmdResetQueryPool(self->commands, self->queries, 0, 2);
     vkCmdWriteTimestamp(self->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, self->queries, 0);
     for (uint32_t i = 0; i < count; i++)
-        dispatch(self, groups, i);
+        dispatch(self, groups, i, true);
     vkCmdWriteTimestamp(self->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, self->queries, 1);
     run(self);
     uint64_t ticks[2];
@@ -247,11 +248,11 @@ double plain_time_kernel(plain *self, uint32_t groups, uint32_t count)
     return (double)(ticks[1] - ticks[0]) * (double)self->properties.limits.timestampPeriod * 1e-9;
 }
 
-void plain_record(plain *self, uint32_t count)
+void plain_record(plain *self, uint32_t count, bool ordered)
 {
     begin(self);
     for (uint32_t i = 0; i < count; i++)
-        dispatch(self, 1, i);
+        dispatch(self, 1, i, ordered);
 }
 
 void *plain_staging(plain *self)

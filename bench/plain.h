@@ -20,8 +20,9 @@ void plain_load(plain *self, const void *spirv, uint64_t spirv_size, uint64_t by
 /* The GPU's seconds for `count` dispatches of `groups`, each after the one before. */
 double plain_time_kernel(plain *self, uint32_t groups, uint32_t count);
 
-/* Records `count` dispatches, each with pushed descriptors and a barrier; plain_drop() follows. */
-void plain_record(plain *self, uint32_t count);
+/* Records `count` dispatches, each with pushed descriptors and, if `ordered`, a barrier. They are
+ * never run: plain_drop() follows. */
+void plain_record(plain *self, uint32_t count, bool ordered);
 void plain_drop(plain *self);
 
 /* Mapped memory of a buffer's size; the copies go to and from the last buffer, and wait. */

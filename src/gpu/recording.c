@@ -46,17 +46,21 @@ drx_status drx_recording_create(drx_device *device, drx_recording **out)
     return DRX_OK;
 }
 
-#define OUR_STAGES                                                                                 \
-    (VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT |              \
-     VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT)
+#define DISPATCH_STAGES                                                                            \
+    (VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT)
+#define DISPATCH_ACCESS                                                                            \
+    (VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT |                                  \
+     VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_2_UNIFORM_READ_BIT)
+#define OUR_STAGES (DISPATCH_STAGES | VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT)
 
-static void emit_barrier(const drx_recording *recording, VkPipelineStageFlags2 stages,
-                         VkAccessFlags2 access)
+static void emit_barrier(const drx_recording *recording, VkPipelineStageFlags2 before,
+                         VkPipelineStageFlags2 stages, VkAccessFlags2 access)
 {
     const VkMemoryBarrier2 barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
-        .srcStageMask = OUR_STAGES,
-        .srcAccessMask = VK_ACCESS_2_SHADER_WRITE_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT,
+        .srcStageMask = before,
+        .srcAccessMask = VK_ACCESS_2_SHADER_WRITE_BIT |
+                         (before == OUR_STAGES ? VK_ACCESS_2_TRANSFER_WRITE_BIT : 0),
         .dstStageMask = stages,
         .dstAccessMask = access,
     };
@@ -68,11 +72,14 @@ static void emit_barrier(const drx_recording *recording, VkPipelineStageFlags2 s
 
 void drx_recording_barrier(drx_recording *recording)
 {
-    emit_barrier(recording, OUR_STAGES,
-                 VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT |
-                     VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_2_UNIFORM_READ_BIT |
-                     VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT);
+    emit_barrier(recording, OUR_STAGES, OUR_STAGES,
+                 DISPATCH_ACCESS | VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT);
     drx_tracker_barrier(&recording->tracker);
+}
+
+void drx_recording_dispatch_barrier(drx_recording *recording)
+{
+    emit_barrier(recording, DISPATCH_STAGES, DISPATCH_STAGES, DISPATCH_ACCESS);
 }
 
 static drx_status check_whole(const drx_recording *recording)
@@ -166,7 +173,7 @@ drx_status drx_recording_end(drx_recording *recording)
     if (recording->object.device->instance.borrowed)
         drx_engine_leave(recording);
     else
-        emit_barrier(recording, VK_PIPELINE_STAGE_2_HOST_BIT,
+        emit_barrier(recording, OUR_STAGES, VK_PIPELINE_STAGE_2_HOST_BIT,
                      VK_ACCESS_2_HOST_READ_BIT | VK_ACCESS_2_HOST_WRITE_BIT);
     return end_commands(recording);
 }

@@ -67,6 +67,9 @@ drx_status drx_recording_begin(drx_recording *recording);
 /* Makes all that follows wait for all that came before. */
 void drx_recording_barrier(drx_recording *recording);
 
+/* The same where only dispatches come before and after, which is quicker. */
+void drx_recording_dispatch_barrier(drx_recording *recording);
+
 /* Ends the open segment, if there is one. */
 drx_status drx_recording_end(drx_recording *recording);
 

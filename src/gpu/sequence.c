@@ -171,7 +171,10 @@ static void emit(const drx_sequence *sequence, const command *step)
     drx_recording *recording = list->recording;
     const drx_device_functions *vk = &list->device->vk;
     if (step->kind == BARRIER) {
-        drx_recording_barrier(recording);
+        if (step[-1].kind == COPY)
+            drx_recording_barrier(recording);
+        else
+            drx_recording_dispatch_barrier(recording);
         list->info.barriers++;
         return;
     }

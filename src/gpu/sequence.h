@@ -37,7 +37,8 @@ drx_status drx_sequence_push(drx_sequence *sequence, const drx_program *program,
 #define DRX_UNTIMED UINT32_MAX
 
 /* Commands. With a tag, a dispatch runs alone and its time goes to the watcher; that needs a loop,
- * whose watcher asks for one round at a time and none at first. */
+ * whose watcher asks for one round at a time and none at first. Copies come before all else,
+ * and the first command is one. */
 void drx_sequence_dispatch_one(drx_sequence *sequence, uint32_t call);
 void drx_sequence_indirect(drx_sequence *sequence, uint32_t call, drx_slot groups, uint32_t tag);
 void drx_sequence_copy(drx_sequence *sequence, drx_slot to, drx_slot from, uint64_t size);
