@@ -60,16 +60,20 @@ drx_status drx_buffer_at(drx_device *device, uint64_t address, uint64_t size, dr
 
 static drx_status find_mark(drx_buffer *buffer, drx_mark *mark, const char *name, const char *rule)
 {
+    drx_latch *rival = NULL;
     for (size_t i = 0; i < buffer->marks.count; i++) {
         const drx_mark *other = &buffer->marks.items[i];
         if (other->offset == mark->offset && other->key == mark->key) {
             mark->latch = other->latch;
             return DRX_OK;
         }
+        rival = other->offset == mark->offset ? other->latch : rival;
     }
     if (!DRX_RESERVE(buffer->marks, 1))
         return drx_fail_memory();
     DRX_TRY(drx_latch_create(buffer->object.device, name, rule, &mark->latch));
+    if (rival)
+        drx_latch_set_rival(mark->latch, rival);
     drx_object_retain((drx_object *)mark->latch);
     drx_latch_release(mark->latch);
     buffer->marks.items[buffer->marks.count++] = *mark;

@@ -17,7 +17,7 @@ const char *drx_buffer_label(const drx_buffer *buffer);
 drx_status drx_buffer_at(drx_device *device, uint64_t address, uint64_t size, drx_buffer **out);
 
 /* The latch that stands for `key` having prepared the buffer from `offset` on. It is made on first
- * use, as by drx_latch_create(), and lasts as long as the buffer. */
+ * use, as by drx_latch_create(), and lasts as long as the buffer. Other keys are its rivals. */
 drx_status drx_buffer_latch(drx_buffer *buffer, uint64_t offset, uint64_t key, const char *name,
                             const char *rule, drx_latch **out);
 

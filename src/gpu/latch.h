@@ -12,6 +12,9 @@ drx_status drx_latch_create(drx_device *device, const char *name, const char *ru
                             drx_latch **out);
 void drx_latch_release(drx_latch *latch);
 
+/* For a new latch. Of it and its rivals, only the one that was opened last is open. */
+void drx_latch_set_rival(drx_latch *latch, drx_latch *rival);
+
 typedef struct drx_latch_use {
     drx_latch *latch;
     bool opens; /* else the work needs it open */
