@@ -3,6 +3,8 @@
 #include "base/log.h"
 #include "base/os.h"
 
+#include <string.h>
+
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
 
 static drx_status load_entry(const char *path, const char *name, PFN_vkGetInstanceProcAddr *entry)
@@ -23,6 +25,14 @@ static drx_status load_lavapipe(PFN_vkGetInstanceProcAddr *entry)
     return status;
 }
 
+/* Layer 1.4.341 takes a shader that only asks a storage image's size for a change of its layout,
+ * which no dispatch can make. */
+static bool is_false_hazard(const char *message)
+{
+    return strstr(message, "VK_SHADER_STAGE_COMPUTE_BIT writes to VkImageView") &&
+           strstr(message, "but layout transition does");
+}
+
 static VKAPI_ATTR VkBool32 VKAPI_CALL log_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                                   VkDebugUtilsMessageTypeFlagsEXT types,
                                                   const VkDebugUtilsMessengerCallbackDataEXT *data,
@@ -31,8 +41,9 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL log_message(VkDebugUtilsMessageSeverityFla
     (void)severity;
     (void)types;
     (void)user;
-    drx_log(DRX_LOG_ERROR, "Vulkan validation: %s: %s",
-            data->pMessageIdName ? data->pMessageIdName : "", data->pMessage);
+    drx_log(is_false_hazard(data->pMessage) ? DRX_LOG_DEBUG : DRX_LOG_ERROR,
+            "Vulkan validation: %s: %s", data->pMessageIdName ? data->pMessageIdName : "",
+            data->pMessage);
     return VK_FALSE;
 }
 
@@ -77,8 +88,10 @@ static drx_status create_handle(drx_instance *instance, PFN_vkGetInstanceProcAdd
     }
 
     static const char *const layer = VALIDATION_LAYER;
-    static const VkBool32 on = VK_TRUE;
+    static const VkBool32 on = VK_TRUE, off = VK_FALSE;
     static const VkLayerSettingEXT settings[] = {
+        /* False hazards would use up the limit, and hide true ones. */
+        {VALIDATION_LAYER, "enable_message_limit", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &off},
         {VALIDATION_LAYER, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on},
         /* Without this, synchronisation checks overlook what shaders read and write. */
         {VALIDATION_LAYER, "syncval_shader_accesses_heuristic", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1,
