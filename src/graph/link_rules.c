@@ -159,6 +159,8 @@ static drx_status check_input(const drx_topology *topology, const drx_node *node
     return DRX_OK;
 }
 
+/* The specification also forbids fixed grids beside dynamic ones, but shaders that run on D3D12
+ * have both. */
 static const char *array_difference(const drx_node *a, const drx_node *b)
 {
     if (a->info.launch != b->info.launch)
@@ -166,9 +168,7 @@ static const char *array_difference(const drx_node *a, const drx_node *b)
     if (a->info.record_size != b->info.record_size ||
         a->decl.input.tracked != b->decl.input.tracked)
         return "record type";
-    if (a->decl.input_writable != b->decl.input_writable)
-        return "access to its input";
-    return a->info.dynamic_grid != b->info.dynamic_grid ? "kind of grid, fixed or dynamic" : NULL;
+    return a->decl.input_writable != b->decl.input_writable ? "access to its input" : NULL;
 }
 
 /* Holds a node to the first of its array. That one adds the array's slots, gaps included. */

@@ -66,7 +66,7 @@ static drx_status fail_twice(const drx_node *node, const drx_node *first)
                          first->decl.function, first->decl.place.file, first->decl.place.line);
 }
 
-/* The first `given` nodes stand in for any shader with their ID. */
+/* The first `given` nodes stand in for any shader with their ID, but a base's not for a new one. */
 static drx_status include(drx_topology *topology, const candidate *at, size_t given, bool inferred)
 {
     drx_node node = node_of(topology, at);
@@ -76,7 +76,8 @@ static drx_status include(drx_topology *topology, const candidate *at, size_t gi
         return DRX_PUSH(topology->nodes, node) ? DRX_OK : drx_fail_memory();
     const drx_node *first = &topology->nodes.items[present];
     bool is_same = first->library == node.library && first->declared_at == node.declared_at;
-    return is_same || present < given ? DRX_OK : fail_twice(&node, first);
+    bool is_late = present < topology->base_nodes && at->library >= topology->base_libraries;
+    return is_same || (present < given && !is_late) ? DRX_OK : fail_twice(&node, first);
 }
 
 static bool is_started_by(const drx_node_decl *child, const drx_node_decl *parent)
@@ -101,7 +102,9 @@ static drx_status override_output(drx_topology *topology, const D3D12_NODE_OUTPU
 {
     const uint32_t *shared = with->pMaxRecordsSharedWithOutputIndex;
     if (with->OutputIndex >= count || (shared && *shared >= count))
-        return drx_fail(DRX_INVALID_ARGUMENT, "output %" PRIu32 " is past its %" PRIu32 " outputs",
+        return drx_fail(DRX_INVALID_ARGUMENT, "%s %" PRIu32 " is past its %" PRIu32 " outputs",
+                        shared && *shared >= count ? "pMaxRecordsSharedWithOutputIndex"
+                                                   : "OutputIndex",
                         shared && *shared >= count ? *shared : with->OutputIndex, count);
     drx_output_decl *output = &outputs[with->OutputIndex];
     if (with->pMaxRecords && shared)
@@ -267,6 +270,8 @@ static drx_status add_library(drx_topology *topology, drx_node_library *library)
 static drx_status inherit(drx_topology *topology, const drx_topology *base)
 {
     topology->name = base->name;
+    topology->base_nodes = base->nodes.count;
+    topology->base_libraries = base->libraries.count;
     for (size_t i = 0; i < base->libraries.count; i++)
         DRX_TRY(add_library(topology, base->libraries.items[i]));
     for (size_t i = 0; i < base->nodes.count; i++) {

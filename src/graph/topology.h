@@ -27,7 +27,8 @@ typedef struct drx_topology {
     DRX_ARRAY(drx_node_library *) libraries;
     DRX_ARRAY(drx_node) nodes;
     DRX_ARRAY(uint32_t) entries;
-    uint32_t *order; /* the nodes, each after all that feed it */
+    size_t base_libraries, base_nodes; /* how many of the first came from the graph that it grew */
+    uint32_t *order;                   /* the nodes, each after all that feed it */
     uint32_t depth;
     drx_arena arena;
 } drx_topology;
