@@ -10,9 +10,10 @@ static const struct {
 } subcommands[] = {
     {"compile", compile_main, "compile HLSL or GLSL to SPIR-V or DXIL"},
     {"devices", devices_main, "list the Vulkan devices and the HLSL compiler"},
+    {"graph", graph_main, "show a work graph's nodes, edges and memory"},
     {"layout", layout_main, "show struct layouts, and definitions in twelve languages"},
     {"ops", ops_main, "list the DirectML operators, or describe one"},
-    {"run", run_main, "run a compute shader, or a job file of shaders and operators"},
+    {"run", run_main, "run a compute shader, a work graph or a job file"},
 };
 
 static void print_help(FILE *stream)

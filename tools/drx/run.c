@@ -1,10 +1,15 @@
-/* drx run, of a job file or of one shader. The flags for jobs have DxDispatch's names. */
+/* drx run, of a job file, or of one shader or work graph. The flags for jobs have DxDispatch's
+ * names. */
 #include "common/os.h"
 #include "common/watch.h"
 #include "line/line.h"
 #include "subcommands.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define COMMAND "drx run"
+#define STATS_HELP "print each work-graph node's records, groups, pool use and time"
 
 enum { MAX_VERBOSITY = 2 };
 
@@ -34,6 +39,7 @@ static bool names_shader(int argc, char **argv)
 
 #define FORMS                                                                                      \
     "Usage: drx run SHADER [NAME=FILE|VALUE|null|sampler:linear,clamp]... [options]\n"             \
+    "       drx run GRAPH.hlsl --entry NODE[=RECORDS]... [NAME=FILE|VALUE]... [options]\n"         \
     "       drx run JOB.json [options]\n\n"
 
 static bool parse_shader(int argc, char **argv, struct run_options *run, int *status)
@@ -47,6 +53,13 @@ static bool parse_shader(int argc, char **argv, struct run_options *run, int *st
         {"threads", 0, "threads to run (default: one for each texel or element)",
          .text = &line->threads_text, .value_name = "X,Y,Z"},
         {"groups", 0, "thread groups to run", .text = &line->groups_text, .value_name = "X,Y,Z"},
+        {"entry", 0, "run a work graph from this node, with a count, values or a file",
+         .words = &line->entries, .value_name = "NODE[=RECORDS]"},
+        {"memory", 0, "the most backing memory for a work graph, such as 64M",
+         .text = &line->memory, .value_name = "min|max|BYTES"},
+        {"stats", 0, STATS_HELP, .flag = &run->job.print_stats},
+        {"frames", 0, "dispatch N times; a constant may be frame or frame/RATE (1)",
+         .number = &line->frames},
         {"expect", 0, "fail unless a result equals a file, or a list of values",
          .words = &line->expects, .value_name = "NAME=FILE"},
         {"absolute", 0, "allow this difference; for an image, in its levels",
@@ -66,9 +79,9 @@ static bool parse_shader(int argc, char **argv, struct run_options *run, int *st
     /* clang-format on */
     const struct usage usage = {
         .command = COMMAND,
-        .about = FORMS "Runs a compute shader in HLSL, GLSL or SPIR-V. Each NAME is one of its "
-                       "resources or constants.\nA FILE is .npy, PNG, JPEG or raw bytes. DXC's "
-                       "flags, such as -E, -D and -I, keep their spelling.",
+        .about = FORMS "Runs a compute shader in HLSL, GLSL or SPIR-V, or a work graph in HLSL.\n"
+                       "Each NAME is one of its resources or constants. A FILE is .npy, PNG, JPEG "
+                       "or raw bytes.\nDXC's flags, such as -E, -D and -I, keep their spelling.",
         .example = "drx run blur.hlsl Source=photo.png Radius=4 --out Result=blurred.png",
         .options = options,
         .option_count = COUNT_OF(options),
@@ -100,6 +113,7 @@ static bool parse_job(int argc, char **argv, struct run_options *run, int *statu
         {"print_commands", 0, "print a line before and after each command",
          .flag = &job->print_commands},
         {"print_plan", 0, "print the kernels of each operator", .flag = &job->print_plan},
+        {"stats", 0, STATS_HELP, .flag = &job->print_stats},
         {"watch", 0, "run again when the job or a file that it reads changes", .flag = &run->watch},
         {"dispatch_iterations", 'i', "submit and time each dispatch N times (1)",
          .number = &timing->iterations},
@@ -166,6 +180,8 @@ static bool check_options(const struct run_options *run)
         return fail(COMMAND, "needs a shader or a job file; see 'drx run --help'");
     if (!run->path && !run->show_adapters && !run->show_dependencies && !run->clear_cache)
         return fail(COMMAND, "needs a shader or a job file; see 'drx run --help'");
+    if (run->is_shader && run->job.print_stats && !run->line.entries.count)
+        return fail(COMMAND, "--stats is for a work graph, and needs --entry");
     if (run->job.timing.repeat == 0)
         return fail(COMMAND, "--dispatch_repeat must be at least 1");
     if (run->job.timing.verbosity > MAX_VERBOSITY)
@@ -180,22 +196,45 @@ static bool open_device(struct run_options *run)
     return run->device || succeeded(NULL, drx_device_create(desc, &run->device));
 }
 
+static void suggest_entry(const char *path)
+{
+    size_t size = 0;
+    char *text = path_exists(path) ? input_read_text(path, &size) : NULL;
+    if (text && strstr(text, "(\"node\")"))
+        report(path, "to run its node shaders, add --entry NODE; 'drx graph' lists the entries");
+    free(text);
+}
+
+/* The job borrows `*shader`, or has a graph. The caller releases both. */
+static bool read_line(struct run_options *run, struct job *job, drx_shader **shader)
+{
+    if (run->line.entries.count) {
+        if (open_device(run))
+            job->program.graph = graph_compile_watched(NULL, run->device, run->line.dxc.desc);
+        return job->program.graph && line_make_job(&run->line, job);
+    }
+    job->program.shader = *shader = shader_compile_watched(NULL, run->line.dxc.desc);
+    if (!*shader)
+        suggest_entry(run->path);
+    return *shader && line_make_job(&run->line, job);
+}
+
 static bool run_once(void *user)
 {
     struct run_options *run = user;
     if (path_has_extension(run->path, ".onnx"))
         return fail(run->path, "ONNX models are not supported");
 
-    drx_shader *shader = run->is_shader ? shader_compile_watched(NULL, run->line.dxc.desc) : NULL;
-    struct job job = {.options = run->job, .shader = shader};
-    bool ok =
-        run->is_shader ? shader && line_make_job(&run->line, &job) : job_read(&job, run->path);
+    drx_shader *shader = NULL;
+    struct job job = {.options = run->job};
+    bool ok = run->is_shader ? read_line(run, &job, &shader) : job_read(&job, run->path);
     ok = ok && open_device(run) && job_prepare(&job, run->device);
     if (ok && drx_device_get_info(run->device)->kind == DRX_DEVICE_SOFTWARE)
         report(NULL, "this is a software device: its timings say nothing about a GPU's");
     ok = ok && job_run(&job);
     job_release(&job);
     drx_shader_release(shader);
+    drx_work_graph_release(job.program.graph);
     if (!ok) { /* it may be lost */
         drx_device_release(run->device);
         run->device = NULL;
@@ -207,6 +246,7 @@ int run_main(int argc, char **argv)
 {
     struct run_options run = {
         .is_shader = names_shader(argc, argv),
+        .line.frames = 1,
         .job.output_folder = "",
         .job.timing = {.iterations = 1, .repeat = 1, .warmup = 1, .max_gpu_samples = 8192},
     };

@@ -7,6 +7,7 @@
 /* argv[0] is the subcommand's name. Each gives the exit status. */
 int compile_main(int argc, char **argv);
 int devices_main(int argc, char **argv);
+int graph_main(int argc, char **argv);
 int layout_main(int argc, char **argv);
 int ops_main(int argc, char **argv);
 int run_main(int argc, char **argv);

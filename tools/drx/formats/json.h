@@ -23,6 +23,7 @@ void json_put_text(json_object *object, const char *key, const char *text);
 void json_put_number(json_object *object, const char *key, uint64_t number);
 void json_put_bool(json_object *object, const char *key, bool value);
 void json_append(json_object *array, json_object *value);
+json_object *json_numbers(const uint32_t *numbers, uint32_t count);
 
 /** Prints the value to stdout and releases it. */
 void json_print(json_object *value);

@@ -32,6 +32,14 @@ void json_append(json_object *array, json_object *value)
     allocated(json_object_array_add(array, allocated(value)) == 0 ? array : NULL);
 }
 
+json_object *json_numbers(const uint32_t *numbers, uint32_t count)
+{
+    json_object *array = allocated(json_object_new_array());
+    for (uint32_t i = 0; i < count; i++)
+        json_append(array, json_object_new_uint64(numbers[i]));
+    return array;
+}
+
 void json_print(json_object *value)
 {
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;

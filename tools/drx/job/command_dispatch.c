@@ -44,7 +44,12 @@ static bool prepare(const struct job *job, struct command *self)
 static bool run(const struct job *job, const struct command *self)
 {
     const struct dispatch_state *dispatch = self->state;
-    return timing_run(&job->options.timing, &dispatch->work);
+    const struct dispatchable *dispatchable = dispatch->dispatchable;
+    const struct timing_options *timing = &job->options.timing;
+    bool has_stats = job->options.print_stats && dispatchable->type->print_stats &&
+                     (timing->iterations || timing->has_duration);
+    return timing_run(timing, &dispatch->work) &&
+           (!has_stats || dispatchable->type->print_stats(dispatchable, dispatch->work.list));
 }
 
 static void release(struct command *self)

@@ -1,12 +1,32 @@
-/* Finding what a shader declares by name, and packing the values of its constants. */
+/* Finding what a program declares by name, and packing the values of its constants. */
 #include "job/job.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define FRAME "frame"
+
+const char *program_name(struct program program)
+{
+    return program.graph ? drx_work_graph_get_info(program.graph)->name
+                         : drx_shader_get_info(program.shader)->name;
+}
+
+uint32_t program_resource_count(struct program program)
+{
+    return program.graph ? drx_work_graph_get_info(program.graph)->resource_count
+                         : drx_shader_get_info(program.shader)->resource_count;
+}
+
+const drx_resource_info *program_resource(struct program program, uint32_t index)
+{
+    return program.graph ? drx_work_graph_resource(program.graph, index)
+                         : drx_shader_resource(program.shader, index);
+}
+
 /* As the library reads "t3" and "u1, space2". */
-static const drx_resource_info *find_register(const drx_shader *shader, const char *name)
+static const drx_resource_info *find_register(struct program program, const char *name)
 {
     if (!*name || !isdigit((unsigned char)name[1]))
         return NULL;
@@ -15,8 +35,8 @@ static const drx_resource_info *find_register(const drx_shader *shader, const ch
     const char *number = skip_prefix(end + strspn(end, ", "), "space");
     if (*end == ',' && isdigit((unsigned char)*number))
         space = strtoul(number, &end, 10);
-    for (uint32_t i = 0; !*end && drx_shader_resource(shader, i); i++) {
-        const drx_resource_info *at = drx_shader_resource(shader, i);
+    for (uint32_t i = 0; !*end && program_resource(program, i); i++) {
+        const drx_resource_info *at = program_resource(program, i);
         if (at->register_class == *name && at->register_space == space &&
             index >= at->register_index &&
             (!at->array_size || index - at->register_index < at->array_size))
@@ -26,11 +46,11 @@ static const drx_resource_info *find_register(const drx_shader *shader, const ch
 }
 
 /* The structures that hold constants: each constant buffer's, then the push constants'. */
-static const drx_member_info *constants_at(const drx_shader *shader, uint32_t index)
+static const drx_member_info *constants_at(struct program program, uint32_t index)
 {
-    const drx_resource_info *resource = drx_shader_resource(shader, index);
+    const drx_resource_info *resource = program_resource(program, index);
     if (!resource)
-        return drx_shader_get_info(shader)->push_constants;
+        return program.shader ? drx_shader_get_info(program.shader)->push_constants : NULL;
     return resource->kind == DRX_RESOURCE_CONSTANT_BUFFER ? resource->layout : NULL;
 }
 
@@ -50,25 +70,25 @@ const drx_constant_info *shader_find_specialization(const drx_shader *shader, co
     return NULL;
 }
 
-const char *shader_names_hint(const drx_shader *shader, const char *name)
+const char *program_names_hint(struct program program, const char *name)
 {
-    uint32_t count = drx_shader_get_info(shader)->resource_count;
+    uint32_t count = program_resource_count(program);
     struct suggestion suggestion = {.typed = name};
     const char *resources = "";
     const char *constants = "";
     for (uint32_t i = 0; i <= count; i++) {
-        const drx_member_info *structure = constants_at(shader, i);
+        const drx_member_info *structure = constants_at(program, i);
         for (uint32_t j = 0; structure && j < structure->member_count; j++) {
             constants = list_append(constants, drx_member_child(structure, j)->name);
             suggestion_offer(&suggestion, drx_member_child(structure, j)->name);
         }
         if (i < count) {
-            resources = list_append(resources, drx_shader_resource(shader, i)->name);
-            suggestion_offer(&suggestion, drx_shader_resource(shader, i)->name);
+            resources = list_append(resources, program_resource(program, i)->name);
+            suggestion_offer(&suggestion, program_resource(program, i)->name);
         }
     }
-    for (uint32_t i = 0; drx_shader_constant(shader, i); i++) {
-        const char *own = specialization_name(drx_shader_constant(shader, i));
+    for (uint32_t i = 0; drx_shader_constant(program.shader, i); i++) {
+        const char *own = specialization_name(drx_shader_constant(program.shader, i));
         constants = list_append(constants, own);
         suggestion_offer(&suggestion, own);
     }
@@ -87,13 +107,13 @@ static const drx_member_info *follow(const drx_member_info *member, const char *
     return member;
 }
 
-static const drx_member_info *find_constant(const drx_shader *shader, const char *name)
+static const drx_member_info *find_constant(struct program program, const char *name)
 {
-    for (uint32_t i = 0; i <= drx_shader_get_info(shader)->resource_count; i++) {
-        const drx_member_info *structure = constants_at(shader, i);
+    for (uint32_t i = 0; i <= program_resource_count(program); i++) {
+        const drx_member_info *structure = constants_at(program, i);
         if (!structure)
             continue;
-        const drx_resource_info *resource = drx_shader_resource(shader, i);
+        const drx_resource_info *resource = program_resource(program, i);
         const char *rest = skip_prefix(name, resource ? resource->name : structure->name);
         if (*rest == '[' && resource && resource->array_size != 1)
             rest += strcspn(rest, ".");
@@ -104,24 +124,51 @@ static const drx_member_info *find_constant(const drx_shader *shader, const char
     return NULL;
 }
 
-const drx_resource_info *shader_find_resource(const drx_shader *shader, const char *name)
+const drx_resource_info *program_find_resource(struct program program, const char *name)
 {
     const char *bracket = strchr(name, '[');
     if (bracket && !strchr(name, '.'))
         name = pool_format("%.*s", (int)(bracket - name), name);
-    for (uint32_t i = 0; drx_shader_resource(shader, i); i++) {
-        if (strcmp(drx_shader_resource(shader, i)->name, name) == 0)
-            return drx_shader_resource(shader, i);
+    for (uint32_t i = 0; program_resource(program, i); i++) {
+        if (strcmp(program_resource(program, i)->name, name) == 0)
+            return program_resource(program, i);
     }
-    bool is_constant = find_constant(shader, name) || shader_find_specialization(shader, name);
-    return is_constant ? NULL : find_register(shader, name);
+    bool is_constant =
+        find_constant(program, name) || shader_find_specialization(program.shader, name);
+    return is_constant ? NULL : find_register(program, name);
 }
 
 struct packer {
     const struct scalar_type *type;
     uint8_t *bytes;
     size_t count, capacity; /* values; those past the capacity are only counted */
+    const uint32_t *frame;  /* NULL for a value that is set once */
 };
+
+/* The value of "frame" or of "frame/60"; NULL for any other node. */
+static json_object *frame_value(const struct node *node, uint32_t frame)
+{
+    const char *text = node_is(node, json_type_string) ? json_object_get_string(node->json) : "";
+    if (strcmp(text, FRAME) == 0)
+        return allocated(json_object_new_uint64(frame));
+    const char *rate = skip_prefix(text, FRAME "/");
+    char *end = NULL;
+    double divisor = strtod(rate, &end);
+    return rate != text && !*end && divisor > 0 ? allocated(json_object_new_double(frame / divisor))
+                                                : NULL;
+}
+
+const struct scalar_type *member_scalar_type(drx_scalar_kind kind, uint32_t bytes)
+{
+    return scalar_type_of(kind == DRX_SCALAR_BOOL ? DRX_SCALAR_UINT : kind, bytes);
+}
+
+bool node_member_value(const struct node *node, const struct scalar_type *type, uint64_t *bits)
+{
+    *bits = json_object_get_boolean(node->json) != 0;
+    return (node_is(node, json_type_boolean) && type->kind == DRX_SCALAR_UINT) ||
+           node_scalar(node, type, bits);
+}
 
 static bool pack(struct packer *packer, const struct node *node)
 {
@@ -132,10 +179,13 @@ static bool pack(struct packer *packer, const struct node *node)
         }
         return true;
     }
-    /* SPIR-V holds a bool as a uint. */
-    uint64_t bits = json_object_get_boolean(node->json) != 0;
-    bool is_bool = node_is(node, json_type_boolean) && packer->type->kind == DRX_SCALAR_UINT;
-    if (!is_bool && !node_scalar(node, packer->type, &bits))
+    struct node value = *node;
+    json_object *timed = packer->frame ? frame_value(node, *packer->frame) : NULL;
+    value.json = timed ? timed : node->json;
+    uint64_t bits = 0;
+    bool ok = node_member_value(&value, packer->type, &bits);
+    json_object_put(timed);
+    if (!ok)
         return false;
     if (packer->count < packer->capacity)
         scalar_store(packer->type, packer->bytes + packer->count * packer->type->size, bits);
@@ -143,7 +193,7 @@ static bool pack(struct packer *packer, const struct node *node)
     return true;
 }
 
-static size_t value_count(const drx_member_info *member, const char *path)
+size_t member_value_count(const drx_member_info *member, const char *path)
 {
     const char *last = strrchr(path, '.');
     uint32_t indices = 0;
@@ -157,9 +207,8 @@ static size_t value_count(const drx_member_info *member, const char *path)
 
 static struct packer start_packing(drx_scalar_kind scalar, uint32_t bytes, size_t capacity)
 {
-    const struct scalar_type *type =
-        scalar_type_of(scalar == DRX_SCALAR_BOOL ? DRX_SCALAR_UINT : scalar, bytes);
-    return (struct packer){type, pool_alloc(capacity, type->size), 0, capacity};
+    const struct scalar_type *type = member_scalar_type(scalar, bytes);
+    return (struct packer){type, pool_alloc(capacity, type->size), .capacity = capacity};
 }
 
 bool specialization_pack(const drx_shader *shader, const struct node *node, drx_constant *out)
@@ -167,7 +216,8 @@ bool specialization_pack(const drx_shader *shader, const struct node *node, drx_
     const drx_constant_info *constant = shader_find_specialization(shader, node->key);
     if (!constant)
         return node_fail(node, "'%s' has no such specialisation constant%s",
-                         drx_shader_get_info(shader)->name, shader_names_hint(shader, node->key));
+                         drx_shader_get_info(shader)->name,
+                         program_names_hint((struct program){.shader = shader}, node->key));
     struct packer packer = start_packing(constant->scalar, constant->scalar_bytes, 1);
     if (!pack(&packer, node))
         return false;
@@ -175,23 +225,25 @@ bool specialization_pack(const drx_shader *shader, const struct node *node, drx_
     return packer.count == 1 || node_fail(node, "takes 1 value, not %zu", packer.count);
 }
 
-bool constant_pack(const drx_shader *shader, const struct node *node, drx_binding *out)
+bool constant_pack(struct program program, const struct node *node, uint32_t frame,
+                   drx_binding *out)
 {
-    const drx_member_info *member = find_constant(shader, node->key);
-    if (!member && shader_find_specialization(shader, node->key))
+    const drx_member_info *member = find_constant(program, node->key);
+    if (!member && shader_find_specialization(program.shader, node->key))
         return node_fail(node, "is a specialisation constant; set it in the dispatchable's "
                                "specializationConstants");
-    if (!member && shader_find_resource(shader, node->key))
+    if (!member && program_find_resource(program, node->key))
         return node_fail(node, "is a resource; set a constant buffer's members by their own names");
     if (!member)
-        return node_fail(node, "'%s' declares no such name%s", drx_shader_get_info(shader)->name,
-                         shader_names_hint(shader, node->key));
+        return node_fail(node, "'%s' declares no such name%s", program_name(program),
+                         program_names_hint(program, node->key));
     if (member->shape == DRX_SHAPE_STRUCT)
         return node_fail(node, "is a structure; set each of its members, as '%s.MEMBER'",
                          node->key);
 
     struct packer packer =
-        start_packing(member->scalar, member->scalar_bytes, value_count(member, node->key));
+        start_packing(member->scalar, member->scalar_bytes, member_value_count(member, node->key));
+    packer.frame = &frame;
     if (!pack(&packer, node))
         return false;
     if (packer.count != packer.capacity)

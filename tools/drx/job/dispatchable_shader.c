@@ -1,5 +1,4 @@
 /* A dispatchable that is a compute shader in HLSL or GLSL. */
-#include "common/watch.h"
 #include "job/job.h"
 #include "shader/dxc_flags.h"
 
@@ -16,41 +15,13 @@ struct shader_state {
 struct shader_call {
     drx_dispatch_desc desc;
     const struct resource *indirect;
-    struct node constants;
 };
-
-/* Keeps an object of constants, to be read once the shader can tell their types. */
-static bool keep_constants(const struct node *parent, const char *key, struct node *out)
-{
-    struct node constants = node_member(parent, key);
-    *out = (struct node){.json = constants.json, .key = node_place(&constants)};
-    return !constants.json || node_object(&constants);
-}
-
-/* Gives a NULL-terminated list. */
-static const char **read_arguments(const struct node *node)
-{
-    if (node->json && !node_array(node))
-        return NULL;
-    const char **arguments = (const char **)pool_alloc(node_count(node) + 1, sizeof *arguments);
-    const char *previous = "";
-    for (struct node_iterator each = {0}; node_next(node, &each);) {
-        const char **argument = &arguments[each.node.index];
-        if (!node_string(&each.node, argument))
-            return NULL;
-        bool is_folder = strcmp(previous, "-I") == 0 || strncmp(*argument, "-I", 2) == 0;
-        if (is_folder && !node_path(&each.node, argument))
-            return NULL;
-        previous = *argument;
-    }
-    return arguments;
-}
 
 static bool read_hlsl(const struct job *job, const struct node *node, struct dispatchable *self)
 {
     struct shader_state *state = self->state;
-    state->compiled = job->shader;
-    if (!keep_constants(node, "specializationConstants", &state->specialized))
+    state->compiled = job->program.shader;
+    if (!node_keep_object(node, "specializationConstants", &state->specialized))
         return false;
     if (state->compiled)
         return true;
@@ -64,7 +35,7 @@ static bool read_hlsl(const struct job *job, const struct node *node, struct dis
     if (strcasecmp(compiler, "dxc") != 0)
         return node_wrong(&compiler_node, "\"dxc\"");
     state->desc = *DRX_DESC(drx_shader_desc, .language = DRX_LANGUAGE_HLSL,
-                            .arguments = read_arguments(&arguments));
+                            .arguments = arguments_read(&arguments));
     return state->desc.arguments && job_find_input(job, &path, &state->desc.path);
 }
 
@@ -74,8 +45,8 @@ static bool read_glsl(const struct job *job, const struct node *node, struct dis
     struct shader_state *state = self->state;
     struct node path = node_member(node, "sourcePath");
     struct node arguments = node_member(node, "compilerArgs");
-    char **next = (char **)read_arguments(&arguments);
-    if (!next || !keep_constants(node, "specializationConstants", &state->specialized))
+    char **next = (char **)arguments_read(&arguments);
+    if (!next || !node_keep_object(node, "specializationConstants", &state->specialized))
         return false;
     struct dxc_flags flags;
     dxc_flags_start(&flags, (int)node_count(&arguments));
@@ -131,31 +102,7 @@ static bool read_call(const struct job *job, const struct dispatchable *self,
     struct shader_call *state = pool_alloc(1, sizeof *state);
     call->state = state;
     state->desc.struct_size = sizeof state->desc;
-    return keep_constants(command, "constants", &state->constants) &&
-           read_grid(job, command, state);
-}
-
-drx_shader *shader_compile_watched(const char *place, drx_shader_desc desc)
-{
-    desc.flags |= DRX_SHADER_ISOLATE | DRX_SHADER_KEEP_FAILED;
-    watch_add(desc.path);
-    drx_shader *shader = NULL;
-    bool ok = succeeded(place, drx_shader_compile(&desc, &shader));
-    for (uint32_t i = 0; drx_shader_include(shader, i); i++)
-        watch_add(drx_shader_include(shader, i));
-    if (ok)
-        return shader;
-
-    if (strstr(drx_last_error(), "missing entry point"))
-        report(place, "name the shader's entry point with -E NAME");
-    /* What it lacks may be an include that is about to be made. */
-    watch_add_folder_of(desc.path);
-    for (uint32_t i = 0; drx_shader_include(shader, i); i++)
-        watch_add_folder_of(drx_shader_include(shader, i));
-    for (const char *const *folder = desc.include_dirs; folder && *folder; folder++)
-        watch_add(*folder);
-    drx_shader_release(shader);
-    return NULL;
+    return call_read(command, call) && read_grid(job, command, state);
 }
 
 static bool compile(drx_device *device, struct dispatchable *self)
@@ -173,103 +120,22 @@ static bool compile(drx_device *device, struct dispatchable *self)
     return ok;
 }
 
-/* As in a D3D view, offset and count are in the shader's elements, of `size` bytes. By default
- * the view is as long as the initial values. */
-static bool view_range(const struct binding *binding, uint64_t size, drx_binding *out)
-{
-    const struct resource *resource = binding->resource;
-    if (!binding_range(binding, size, binding->element_count, out))
-        return false;
-    if (out->size)
-        return true;
-    uint64_t value_size = binding->element_size ? binding->element_size : size;
-    uint64_t count = (resource->values.size - 1) / value_size + 1;
-    out->size = min_u64(count, (resource->size - out->offset) / size) * size;
-    return true;
-}
-
-static bool typed_view(const struct binding *binding, drx_binding *out)
-{
-    const struct scalar_type *type = binding->resource->values.type;
-    drx_format format = binding->format;
-    if (format == DRX_FORMAT_UNKNOWN && type)
-        format = type->format;
-    if (format == DRX_FORMAT_UNKNOWN)
-        return fail(binding->place,
-                    "this typed buffer needs a format, as the data type of '%s' "
-                    "implies none",
-                    binding->resource->name);
-    bool ok = view_range(binding, drx_format_size(format), out);
-    out->format = format;
-    return ok;
-}
-
-static bool buffer_view(const drx_resource_info *declared, const struct binding *binding,
-                        drx_binding *out)
-{
-    if (declared->kind == DRX_RESOURCE_TYPED_BUFFER)
-        return typed_view(binding, out);
-
-    const char *kind = drx_resource_kind_name(declared->kind);
-    if (binding->format != DRX_FORMAT_UNKNOWN)
-        return fail(binding->place, "a %s takes no format", kind);
-    /* A GLSL block may have members before its array, which whole elements would not cover. */
-    bool has_view = binding->element_offset || binding->element_count || binding->element_size;
-    if (declared->stride && (!declared->size || has_view))
-        return view_range(binding, declared->stride, out);
-    if (binding->counter)
-        return fail(binding->place, "a %s takes no counter", kind);
-    if (has_view)
-        warn(binding->place, "a %s is bound whole, so its element keys have no effect", kind);
-    *out = (drx_binding){.name = binding->name, .buffer = binding->resource->buffer};
-    return true;
-}
-
-static bool resolve(const drx_shader *shader, const struct binding *binding, drx_binding *out)
-{
-    const struct resource *resource = binding->resource;
-    const drx_resource_info *declared = shader_find_resource(shader, binding->name);
-    if (!declared)
-        return fail(binding->place, "'%s' declares no such resource%s",
-                    drx_shader_get_info(shader)->name, shader_names_hint(shader, binding->name));
-    if (!resource) {
-        *out = (drx_binding){.name = binding->name, .flags = DRX_BINDING_NULL};
-        return true;
-    }
-    if (resource->kind == RESOURCE_BUFFER)
-        return buffer_view(declared, binding, out);
-    *out = (drx_binding){.name = binding->name,
-                         .texture = resource->texture,
-                         .sampler = (binding->sampler ? binding->sampler : resource)->sampler,
-                         .format = binding->format,
-                         .mip = binding->mip,
-                         .mip_count = binding->mip_count,
-                         .slice = binding->slice,
-                         .slice_count = binding->slice_count};
-    return true;
-}
-
 static bool record(const struct dispatchable *self, const struct call *call, uint32_t times,
                    drx_list *list)
 {
     const struct shader_state *state = self->state;
-    const drx_shader *shader = drx_kernel_shader(state->kernel);
+    const struct program program = {.shader = drx_kernel_shader(state->kernel)};
     struct shader_call *own = call->state;
-    drx_binding *bindings =
-        pool_alloc(call->bindings.count + node_count(&own->constants), sizeof *bindings);
-    uint32_t count = 0;
+    drx_dispatch_desc *desc = &own->desc;
+    desc->binding_stride = sizeof *desc->bindings;
+    desc->indirect = own->indirect ? own->indirect->buffer : NULL;
     bool ok = true;
-    for (; ok && count < call->bindings.count; count++)
-        ok = resolve(shader, &call->bindings.items[count], &bindings[count]);
-    for (struct node_iterator each = {0}; ok && node_next(&own->constants, &each);)
-        ok = constant_pack(shader, &each.node, &bindings[count++]);
-
-    own->desc.bindings = bindings;
-    own->desc.binding_count = count;
-    own->desc.binding_stride = sizeof *bindings;
-    own->desc.indirect = own->indirect ? own->indirect->buffer : NULL;
-    for (uint32_t i = 0; ok && i < times; i++)
-        ok = succeeded(call->place, drx_list_dispatch(list, state->kernel, &own->desc));
+    for (uint32_t frame = 0; ok && frame < call->frames; frame++) {
+        desc->bindings = call_bind(program, call, frame, &desc->binding_count);
+        ok = desc->bindings != NULL;
+        for (uint32_t i = 0; ok && i < times; i++)
+            ok = succeeded(call->place, drx_list_dispatch(list, state->kernel, desc));
+    }
     return ok;
 }
 

@@ -11,9 +11,8 @@ static const struct {
     const char *name;
     const struct dispatchable_type *type;
 } dispatchable_types[] = {
-    {"hlsl", &hlsl_dispatchable},
-    {"glsl", &glsl_dispatchable},
-    {"onnx", NULL},
+    {"hlsl", &hlsl_dispatchable},       {"glsl", &glsl_dispatchable},
+    {"workGraph", &graph_dispatchable}, {"onnx", NULL},
     {"dmlSerializedGraph", NULL},
 };
 

@@ -16,14 +16,21 @@ struct job_options {
     const char *output_folder;
     bool print_commands;
     bool print_plan;
+    bool print_stats;
     struct timing_options timing;
+};
+
+/** What declares resources and constants: a shader or a work graph. The other is NULL. */
+struct program {
+    const drx_shader *shader;
+    drx_work_graph *graph;
 };
 
 struct job {
     struct job_options options;
     json_object *json; /* owns the names below */
     drx_device *device;
-    const drx_shader *shader; /* borrowed; where set, it stands for a dispatchable's source */
+    struct program program; /* borrowed; where set, it stands for a dispatchable's source */
     struct resource *resources;
     struct dispatchable *dispatchables;
     struct command *commands;
@@ -149,20 +156,36 @@ bool bindings_read(const struct job *job, const struct node *node, struct bindin
  */
 bool binding_range(const struct binding *binding, uint64_t size, uint64_t count, drx_binding *out);
 
+/* What a program declares */
+
+const char *program_name(struct program program);
+uint32_t program_resource_count(struct program program);
+
+/** NULL past the end. */
+const drx_resource_info *program_resource(struct program program, uint32_t index);
+
 /** The resource that a binding's name, such as "Maps[2]", stands for; or NULL. */
-const drx_resource_info *shader_find_resource(const drx_shader *shader, const char *name);
+const drx_resource_info *program_find_resource(struct program program, const char *name);
+
+/** Says what the program declares, and the name nearest to one that it does not. */
+const char *program_names_hint(struct program program, const char *name);
+
+/** A member's type and one of its values. SPIR-V holds a bool as a uint. */
+const struct scalar_type *member_scalar_type(drx_scalar_kind kind, uint32_t bytes);
+bool node_member_value(const struct node *node, const struct scalar_type *type, uint64_t *bits);
+
+/** The scalars in the part of a member, not a structure, that a path such as "Taps[1]" names. */
+size_t member_value_count(const drx_member_info *member, const char *path);
 
 /** Packs the value of the constant that the node's key names, as a binding. */
-bool constant_pack(const drx_shader *shader, const struct node *node, drx_binding *out);
+bool constant_pack(struct program program, const struct node *node, uint32_t frame,
+                   drx_binding *out);
 
 /** The specialisation constant of that name, or of that id in decimal; or NULL. */
 const drx_constant_info *shader_find_specialization(const drx_shader *shader, const char *name);
 
 /** As constant_pack(), for a specialisation constant. */
 bool specialization_pack(const drx_shader *shader, const struct node *node, drx_constant *out);
-
-/** Says what the shader declares, and the name nearest to one that it does not. */
-const char *shader_names_hint(const drx_shader *shader, const char *name);
 
 /* Dispatchables. A new type is a file that defines one of these, and a row in job.c. */
 
@@ -177,8 +200,20 @@ struct dispatchable {
 struct call {
     const char *place;
     struct bindings bindings;
+    struct node constants; /* these two are a program's */
+    uint32_t frames;
     void *state; /* the type's */
 };
+
+/** Keeps an object of values, to be read once the program can tell their types. */
+bool node_keep_object(const struct node *parent, const char *key, struct node *out);
+
+/** Reads the keys that every program's dispatch takes. */
+bool call_read(const struct node *command, struct call *call);
+
+/** The call's resources and constants in one frame. NULL after reporting. */
+const drx_binding *call_bind(struct program program, const struct call *call, uint32_t frame,
+                             uint32_t *count);
 
 struct dispatchable_type {
     size_t state_size;
@@ -190,13 +225,20 @@ struct dispatchable_type {
     bool (*record)(const struct dispatchable *self, const struct call *call, uint32_t times,
                    drx_list *list);
     const char *(*plan)(const struct dispatchable *self); /* optional */
+    /* Optional: prints what the list's latest submission did. */
+    bool (*print_stats)(const struct dispatchable *self, drx_list *list);
     void (*release)(struct dispatchable *self);
 };
 
-extern const struct dispatchable_type hlsl_dispatchable, glsl_dispatchable, operator_dispatchable;
+extern const struct dispatchable_type hlsl_dispatchable, glsl_dispatchable, graph_dispatchable,
+    operator_dispatchable;
 
-/** Compiles in the helper process, and has --watch follow the files. NULL after reporting. */
+/** A dispatchable's "compilerArgs" as a NULL-terminated list. */
+const char **arguments_read(const struct node *node);
+
+/** These compile in the helper process, and have --watch follow the files. */
 drx_shader *shader_compile_watched(const char *place, drx_shader_desc desc);
+drx_work_graph *graph_compile_watched(const char *place, drx_device *device, drx_shader_desc desc);
 
 /* Commands. A new type is a file that defines one of these, and a row in job.c. */
 

@@ -1,5 +1,5 @@
-/* A shader on the command line. Its reflection and the line's words become a job, which then runs
- * as one from a file does. */
+/* A shader or a work graph on the command line. Its reflection and the line's words become a job,
+ * which then runs as one from a file does. */
 #ifndef CLI_LINE_H
 #define CLI_LINE_H
 
@@ -33,9 +33,11 @@ struct slot {
 struct line {
     /* As typed. */
     struct dxc_flags dxc;
-    struct words assignments, outputs, expects;
+    struct words assignments, outputs, expects, entries;
     const char *threads_text, *groups_text;
     const char *absolute, *relative, *ulp;
+    const char *memory;
+    uint32_t frames;
     /* From line_parse(). The outputs' slots come first. */
     struct slot *slots;
     size_t slot_count;
@@ -45,7 +47,7 @@ struct line {
 /** Checks all that needs no shader. A failure is wrong usage. */
 bool line_parse(const char *command, struct line *line);
 
-/** As job_read(), for a job that has its `shader`. */
+/** As job_read(), for a job that has its `program`. */
 bool line_make_job(const struct line *line, struct job *job);
 
 /* Within this folder */
@@ -53,7 +55,7 @@ bool line_make_job(const struct line *line, struct job *job);
 /** "1,2.5,true" as an array. What is no number stays a string, for the job's reader to refuse. */
 json_object *line_values(const char *text);
 json_object *line_value(const char *text);
-json_object *line_numbers(const uint32_t *numbers, uint32_t count);
+bool line_starts_with_number(const char *text);
 
 /** A job's "sampler" from "sampler:linear,clamp". NULL after reporting at `place`. */
 json_object *line_sampler(const char *place, const char *text);
@@ -72,6 +74,12 @@ struct bound {
 /** Adds `json`, which it takes over, to the job's resources. NULL after reporting. */
 struct resource *line_add_resource(struct job *job, const char *name, json_object *json,
                                    const drx_resource_info *declared);
+
+/** Adds the dispatch's "records", and a resource for each file of them. */
+bool line_add_records(const struct line *line, struct job *job, json_object *dispatch);
+
+/** Adds zeros to `constants` for the members of a constant buffer that it leaves out. */
+void line_zero_constants(const drx_resource_info *declared, json_object *constants);
 
 /** Makes the resource. One with no input or size of its own gets `size`, which `like` may have. */
 bool line_make_resource(struct job *job, struct bound *bound, struct extent size,

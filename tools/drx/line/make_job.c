@@ -37,13 +37,13 @@ static const struct slot *find_slot(const struct line *line, const char *name)
     return NULL;
 }
 
-static bool is_counter(const drx_shader *shader, const char *name)
+static bool is_counter(struct program program, const char *name)
 {
     const char *dot = strrchr(name, '.');
     if (!dot || strcmp(dot, COUNTER_SUFFIX) != 0)
         return false;
     const drx_resource_info *buffer =
-        shader_find_resource(shader, pool_format("%.*s", (int)(dot - name), name));
+        program_find_resource(program, pool_format("%.*s", (int)(dot - name), name));
     return buffer && buffer->has_counter;
 }
 
@@ -70,17 +70,17 @@ static bool check_slot(const struct slot *slot, const drx_resource_info *declare
 
 static bool sort_slot(struct maker *maker, const struct slot *slot)
 {
-    const drx_shader *shader = maker->job->shader;
-    const drx_resource_info *declared = shader_find_resource(shader, slot->name);
+    struct program program = maker->job->program;
+    const drx_resource_info *declared = program_find_resource(program, slot->name);
     if (declared && !(declared->kind == DRX_RESOURCE_CONSTANT_BUFFER && slot->input.values)) {
         maker->bound[maker->count++] = (struct bound){.slot = *slot, .declared = declared};
         return check_slot(slot, declared);
     }
-    if (is_counter(shader, slot->name) && !slot->output.name && !slot->sampler.name)
+    if (is_counter(program, slot->name) && !slot->output.name && !slot->sampler.name)
         return check_counter(&slot->input) && check_counter(&slot->expect);
     if (!slot->input.name || slot->output.name || slot->expect.name || slot->sampler.name)
-        return fail(slot->name, "'%s' declares no such resource%s",
-                    drx_shader_get_info(shader)->name, shader_names_hint(shader, slot->name));
+        return fail(slot->name, "'%s' declares no such resource%s", program_name(program),
+                    program_names_hint(program, slot->name));
 
     /* Packing it now gives a message in the line's own terms, before a device is opened. */
     json_object *values = line_values(slot->input.text);
@@ -89,12 +89,12 @@ static bool sort_slot(struct maker *maker, const struct slot *slot)
         values = line_value(slot->input.text);
     }
     struct node node = {.json = values, .key = slot->name, .is_word = true};
-    if (shader_find_specialization(shader, slot->name)) {
+    if (shader_find_specialization(program.shader, slot->name)) {
         json_put(maker->specialized, slot->name, values);
-        return specialization_pack(shader, &node, &(drx_constant){0});
+        return specialization_pack(program.shader, &node, &(drx_constant){0});
     }
     json_put(maker->constants, slot->name, values);
-    return constant_pack(shader, &node, &(drx_binding){0});
+    return constant_pack(program, &node, 0, &(drx_binding){0});
 }
 
 static bool is_bound(const struct maker *maker, const drx_resource_info *declared)
@@ -107,11 +107,16 @@ static bool is_bound(const struct maker *maker, const drx_resource_info *declare
 }
 
 /* The library finds the rest: it alone knows the static samplers and which members are set. */
+static bool lacks_input(const struct maker *maker, const drx_resource_info *declared)
+{
+    return declared->access && !is_bound(maker, declared) &&
+           declared->kind != DRX_RESOURCE_SAMPLER && declared->kind != DRX_RESOURCE_COUNTER;
+}
+
 static bool check_input(const struct maker *maker, const drx_resource_info *declared)
 {
     const char *name = declared->name;
-    if (!declared->access || is_bound(maker, declared) || declared->kind == DRX_RESOURCE_SAMPLER ||
-        declared->kind == DRX_RESOURCE_COUNTER)
+    if (!lacks_input(maker, declared))
         return true;
     if (declared->kind != DRX_RESOURCE_CONSTANT_BUFFER && declared->array_size != 1)
         return fail(name, "is an array; name each element, as in %s%s[0]=FILE",
@@ -127,12 +132,32 @@ static bool check_input(const struct maker *maker, const drx_resource_info *decl
     return fail(maker->line->dxc.desc.path, "the shader reads constants; add%s", words);
 }
 
+/* A graph's nodes often share one header of resources, most of which a given run has no use for.
+ * So where a shader must be given all that it reads, a graph is warned and gets zeros. */
+static void add_unnamed_inputs(struct maker *maker)
+{
+    struct program program = maker->job->program;
+    for (uint32_t i = 0; program.graph && program_resource(program, i); i++) {
+        const drx_resource_info *declared = program_resource(program, i);
+        if (!lacks_input(maker, declared) || declared->array_size != 1)
+            continue;
+        if (declared->kind == DRX_RESOURCE_CONSTANT_BUFFER) {
+            line_zero_constants(declared, maker->constants);
+            continue;
+        }
+        const char *name = declared->name;
+        warn(name, "is not given, so it reads as zeros; add %s=FILE, or %s=null", name, name);
+        maker->bound[maker->count++] =
+            (struct bound){.slot = {name, .input = {name, .is_null = true}}, .declared = declared};
+    }
+}
+
 /* What the shader writes needs no word on the line. */
 static void add_unnamed_outputs(struct maker *maker)
 {
-    const drx_shader *shader = maker->job->shader;
-    for (uint32_t i = 0; drx_shader_resource(shader, i); i++) {
-        const drx_resource_info *declared = drx_shader_resource(shader, i);
+    struct program program = maker->job->program;
+    for (uint32_t i = 0; program_resource(program, i); i++) {
+        const drx_resource_info *declared = program_resource(program, i);
         if ((declared->access & DRX_ACCESS_WRITE) && declared->array_size == 1 &&
             declared->kind != DRX_RESOURCE_COUNTER && !is_bound(maker, declared))
             maker->bound[maker->count++] =
@@ -181,7 +206,7 @@ static bool may_resize_groups(const struct maker *maker)
 {
     struct node constants = {.json = maker->specialized};
     for (struct node_iterator each = {0}; node_next(&constants, &each);) {
-        if (!*shader_find_specialization(maker->job->shader, each.node.key)->name)
+        if (!*shader_find_specialization(maker->job->program.shader, each.node.key)->name)
             return true;
     }
     return false;
@@ -194,9 +219,9 @@ static struct extent default_size(const struct maker *maker, const struct bound 
         return maker->line->threads;
     if (model)
         return model->extent;
-    if (may_resize_groups(maker))
+    if (maker->job->program.graph || may_resize_groups(maker))
         return (struct extent){0};
-    const uint32_t *group = drx_shader_get_info(maker->job->shader)->group_size;
+    const uint32_t *group = drx_shader_get_info(maker->job->program.shader)->group_size;
     for (uint32_t i = 0; size.count && i < COUNT_OF(size.sizes); i++) {
         size.sizes[i] = (uint32_t)min_u64((uint64_t)size.sizes[i] * group[i], UINT32_MAX);
         size.count = size.sizes[i] > 1 ? i + 1 : size.count;
@@ -268,21 +293,34 @@ static bool add_binding(struct maker *maker, const struct bound *bound)
     return add_counter(maker, counter_name(bound));
 }
 
-static bool add_dispatch(struct maker *maker)
+static void add_grid(struct maker *maker)
 {
     const struct line *line = maker->line;
-    const char *path = line->dxc.desc.path;
     const struct bound *model = find_model(maker);
     struct extent grid = line->groups.count ? line->groups : default_size(maker, model);
     json_put(maker->dispatch,
              line->groups.count || !grid.count ? "threadGroupCount" : "threadCount",
-             line_numbers(grid.sizes, COUNT_OF(grid.sizes)));
+             json_numbers(grid.sizes, COUNT_OF(grid.sizes)));
+}
+
+static bool add_dispatch(struct maker *maker)
+{
+    const struct line *line = maker->line;
+    const char *path = line->dxc.desc.path;
+    bool is_graph = maker->job->program.graph != NULL;
+    if (!is_graph)
+        add_grid(maker);
+    else if (!line_add_records(line, maker->job, maker->dispatch))
+        return false;
+    json_put_number(maker->dispatch, "frames", line->frames);
     json_put_text(maker->dispatch, "type", "dispatch");
     json_put_text(maker->dispatch, "dispatchable", path);
 
     struct node shader = {.json = maker->shader, .key = path, .is_word = true};
     struct node dispatch = {.json = maker->dispatch, .key = path, .is_word = true};
-    json_put_text(shader.json, "type", "hlsl"); /* compiled already, from whatever language */
+    /* A shader is compiled already, from whatever language. */
+    json_put_text(shader.json, "type", is_graph ? "workGraph" : "hlsl");
+    json_put_text(shader.json, "backingMemory", line->memory);
     return job_add_dispatchable(maker->job, &shader) && job_add_command(maker->job, &dispatch);
 }
 
@@ -347,10 +385,11 @@ static bool add_expect(const struct maker *maker, const struct word *word)
 
 bool line_make_job(const struct line *line, struct job *job)
 {
-    size_t room = line->slot_count + drx_shader_get_info(job->shader)->resource_count;
+    size_t room = line->slot_count + program_resource_count(job->program);
     job->options.input_folder = "";
     job->json = allocated(json_object_new_object());
-    job->resources = pool_alloc(2 * room, sizeof *job->resources); /* a counter or sampler each */
+    /* Each may have a counter or a sampler. */
+    job->resources = pool_alloc(2 * room + line->entries.count, sizeof *job->resources);
     job->dispatchables = pool_alloc(1, sizeof *job->dispatchables);
     job->commands = pool_alloc(1 + COMMANDS_FOR_EACH * room, sizeof *job->commands);
     put_object(job->json, "resources");
@@ -364,8 +403,11 @@ bool line_make_job(const struct line *line, struct job *job)
     bool ok = true;
     for (size_t i = 0; ok && i < line->slot_count; i++)
         ok = sort_slot(&maker, &line->slots[i]);
+    if (!ok)
+        return false;
     add_unnamed_outputs(&maker);
-    ok = ok && make_resources(&maker);
+    add_unnamed_inputs(&maker);
+    ok = make_resources(&maker);
     for (size_t i = 0; ok && i < maker.count; i++)
         ok = add_binding(&maker, &maker.bound[i]);
     ok = ok && add_dispatch(&maker);
@@ -373,7 +415,7 @@ bool line_make_job(const struct line *line, struct job *job)
         ok = add_output(&maker, &maker.bound[i]);
     for (size_t i = 0; ok && i < line->slot_count; i++)
         ok = !line->slots[i].expect.name || add_expect(&maker, &line->slots[i].expect);
-    for (uint32_t i = 0; ok && drx_shader_resource(job->shader, i); i++)
-        ok = check_input(&maker, drx_shader_resource(job->shader, i));
+    for (uint32_t i = 0; ok && program_resource(job->program, i); i++)
+        ok = check_input(&maker, program_resource(job->program, i));
     return ok;
 }

@@ -54,8 +54,7 @@ static bool is_image(const char *path)
 static bool need_size(const char *name, struct extent size)
 {
     return size.count ||
-           fail(name, "no input gives it a size; add one, as in --out %s=FILE:SIZE, or --threads",
-                name);
+           fail(name, "no input gives it a size; add one, as in --out %s=FILE:SIZE", name);
 }
 
 /* Full 32-bit channels, or for an image of floats its own levels. Narrower integers would lose
@@ -83,7 +82,7 @@ static bool put_texture_size(const struct bound *bound, struct extent size, bool
     if (is_stated && size.count > axes + has_layers)
         return fail(bound->slot.name, "its size takes at most %" PRIu32 " number(s)",
                     axes + has_layers);
-    json_put(texture, "size", line_numbers(size.sizes, axes));
+    json_put(texture, "size", json_numbers(size.sizes, axes));
     if (has_layers && size.count > axes)
         json_put_number(texture, "layers", size.sizes[axes]);
     return true;

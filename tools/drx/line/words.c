@@ -1,5 +1,6 @@
 /* The syntax of the line's words. */
 #include "common/os.h"
+#include "job/work_graph.h"
 #include "line/line.h"
 
 #include <ctype.h>
@@ -46,15 +47,7 @@ json_object *line_values(const char *text)
     return array;
 }
 
-json_object *line_numbers(const uint32_t *numbers, uint32_t count)
-{
-    json_object *array = allocated(json_object_new_array());
-    for (uint32_t i = 0; i < count; i++)
-        json_append(array, json_object_new_uint64(numbers[i]));
-    return array;
-}
-
-static bool starts_with_number(const char *text)
+bool line_starts_with_number(const char *text)
 {
     json_object *first = line_value(next_item(&text));
     bool is_number = !json_object_is_type(first, json_type_string);
@@ -119,7 +112,7 @@ static bool parse_source(const char *command, struct word *word)
     const char *text = word->text;
     const char *colon = path_exists(text) ? NULL : strchr(text + strlen(path_folder(text)), ':');
     const char *source = colon ? pool_format("%.*s", (int)(colon - text), text) : text;
-    if (starts_with_number(source))
+    if (line_starts_with_number(source))
         word->values = source;
     else if (*source && strcmp(source, "-") != 0)
         word->file = source;
@@ -199,6 +192,16 @@ static bool check_tolerance(const char *command, const char *flag, const char *t
                 text);
 }
 
+static bool check_graph_flags(const char *command, const struct line *line)
+{
+    if (line->entries.count && (line->threads_text || line->groups_text))
+        return fail(command, "a work graph takes no --threads or --groups; its nodes have grids");
+    if (line->memory && !line->entries.count)
+        return fail(command, "--memory is for a work graph, and needs --entry");
+    return !line->memory || memory_parse(line->memory, &(uint64_t){0}) ||
+           fail(command, "--memory takes " MEMORY_FORMS ", not '%s'", line->memory);
+}
+
 bool line_parse(const char *command, struct line *line)
 {
     const struct words *lists[] = {&line->outputs, &line->expects, &line->assignments};
@@ -214,7 +217,8 @@ bool line_parse(const char *command, struct line *line)
         return fail(command, "takes --threads or --groups, not both");
     if ((line->absolute || line->relative || line->ulp) && !line->expects.count)
         return fail(command, "a tolerance needs --expect");
-    return check_tolerance(command, "--absolute", line->absolute, false) &&
+    return check_graph_flags(command, line) &&
+           check_tolerance(command, "--absolute", line->absolute, false) &&
            check_tolerance(command, "--relative", line->relative, false) &&
            check_tolerance(command, "--ulp", line->ulp, true) &&
            parse_extent(command, "--threads", line->threads_text, &line->threads) &&
