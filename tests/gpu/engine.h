@@ -165,7 +165,7 @@ static void engine_run(VkCommandBuffer commands)
 }
 
 /* Records one group of a kernel whose one resource is `binding`. The list keeps the kernel. */
-static drx_status engine_dispatch(const char *source, drx_binding binding)
+static inline drx_status engine_dispatch(const char *source, drx_binding binding)
 {
     drx_kernel *kernel;
     assert_ok(
