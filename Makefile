@@ -18,12 +18,15 @@ setup:
 setup-lint:
 	@scripts/setup.sh lint
 
-demo: all ## Run an HLSL shader, a cumulative sum and a job file
+demo: all ## Run an HLSL shader, a cumulative sum, a job file and two work graphs
 	@scripts/build.sh $(BUILD) examples
 	$(BUILD)/bin/drx devices
 	$(BUILD)/examples/first_kernel
 	$(BUILD)/examples/cumulative_sum
 	$(BUILD)/bin/drx run examples/jobs/saxpy.json
+	$(BUILD)/examples/work_graph
+	$(BUILD)/bin/drx run examples/shaders/penrose.hlsl --entry Wheel --stats \
+		--out Picture=$(BUILD)/penrose.png:800x400
 
 test-programs: setup ## Build the tests and examples without running them
 	@scripts/build.sh $(BUILD) all test_programs
