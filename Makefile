@@ -4,7 +4,7 @@ BUILD ?= build
 # The pinned Python, or the system's where set-up had no conda client.
 PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python3)
 
-.PHONY: all setup setup-lint demo test-programs test sanitize strict layers lint format \
+.PHONY: all setup setup-lint setup-dialects demo test-programs test sanitize strict layers lint format \
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	bench-programs clean help
 .NOTPARALLEL:
@@ -17,6 +17,10 @@ setup:
 
 setup-lint:
 	@scripts/setup.sh lint
+
+setup-dialects: ## Install the compilers with which the tests check the definitions of drx layout
+	@scripts/setup.sh dialects
+	@scripts/cross_compilers.sh
 
 demo: all ## Run an HLSL shader, a cumulative sum, a job file and two work graphs
 	@scripts/build.sh $(BUILD) examples
