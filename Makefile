@@ -68,7 +68,7 @@ dist-check: dist ## Unpack the archives elsewhere and use them in an empty envir
 	@scripts/check_dist.sh
 
 bench: all ## Run the benchmarks beside their peers (needs a GPU, PyTorch and nvcc); takes ARGS
-	python3 bench/run.py --library $(BUILD)/lib/libdirectrix.so $(ARGS)
+	PYTHONPATH=$(BUILD)/python python3 bench/run.py $(ARGS)
 
 bench-compile: setup ## Time compiles and cache hits beside the bare DXC call (needs no GPU)
 	@scripts/build.sh $(BUILD) bench-compile

@@ -20,8 +20,9 @@ static drx_tensor vector_in(uint32_t slot, uint32_t type, uint32_t count, uint32
 /* Runs the plan, and compares the whole of the output's buffer, which starts as zeros. */
 static void check_plan(drx_planner *planner, const void *input, const void *wanted)
 {
-    const drx_slot slots[] = {
-        {test_buffer(input, BYTES), 0}, {test_buffer(NULL, BYTES), 0}, {test_buffer(NULL, BYTES), 0}};
+    const drx_slot slots[] = {{test_buffer(input, BYTES), 0},
+                              {test_buffer(NULL, BYTES), 0},
+                              {test_buffer(NULL, BYTES), 0}};
     drx_program *program;
     assert_ok(drx_program_create(test_device(), &planner->plan, &program));
     drx_list *list = test_list();
@@ -95,7 +96,8 @@ static void print_residual(const drx_epilogue *self, drx_glsl *glsl, const char 
     const drx_tensor other = vector_in(INPUT, DML_TENSOR_DATA_TYPE_FLOAT32, 2, 2);
     drx_glsl_tensor(glsl, "other", &other, DRX_ACCESS_READ);
     drx_text_printf(&glsl->declarations,
-                    "float %s(float x, uint i) { return x + other_load(other_offset(i)); }\n", name);
+                    "float %s(float x, uint i) { return x + other_load(other_offset(i)); }\n",
+                    name);
 }
 
 static void a_result_passes_the_activation_and_then_the_epilogue(void **state)

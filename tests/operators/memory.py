@@ -1,0 +1,75 @@
+"""A tensor's place in a buffer, between guard bytes."""
+
+import directrix
+import numpy as np
+from directrix import ml
+from harness import WIDENED
+
+GUARD = 256
+
+
+def strides_for(shape, rng, repeated=()):
+    """Packed strides, or with `rng` any mix of another order, padded rows and gaps."""
+    order, step, padded = list(range(len(shape))), 1, False
+    if rng and rng.random() < 0.5:
+        order = rng.permutation(order) if rng.random() < 0.5 else order
+        step, padded = int(rng.choice([1, 1, 1, 2])), rng.random() < 0.6
+    strides = [0] * len(shape)
+    for axis in reversed(order):
+        if axis not in repeated:
+            strides[axis] = step
+            step *= shape[axis]
+            if padded and rng.random() < 0.5:
+                step += int(rng.choice([1, 3, -step % 16]))
+    return tuple(strides)
+
+
+class Placed:
+    """The bytes of a buffer that holds one tensor. All the others are `fill`, or else random."""
+
+    def __init__(self, dtype, shape, strides, rng, *, fill=None, owned=False):
+        is_packed = strides == strides_for(shape, None)
+        self.tensor = ml.Tensor(dtype, shape, None if is_packed else strides, owned=owned)
+        self.start = GUARD + 16 * int(rng.integers(4))
+        size = self.start + -(-self.tensor.total_bytes // 16) * 16 + GUARD
+        self.before = rng.integers(0, 256, size, np.uint8)
+        if fill is not None:
+            self.before[:] = fill
+        self.array = None
+
+    def _cells(self, data):
+        """A copy of the bytes with a cell for each element's room, and the tensor's view of it."""
+        tensor = self.tensor
+        dtype = np.dtype(WIDENED.get(tensor.dtype, tensor.dtype))
+        if tensor.dtype in WIDENED:
+            cells, start = np.stack([data << 4, data], 1).view(dtype).ravel() >> 4, 2 * self.start
+        else:
+            cells, start = data.copy(), self.start
+        strides = [step * dtype.itemsize for step in tensor.steps]
+        return cells, np.ndarray(tensor.shape, dtype, cells, start, strides)
+
+    def _with(self, data, values):
+        cells, view = self._cells(data)
+        view[...] = values
+        if self.tensor.dtype not in WIDENED:
+            return cells
+        nibbles = cells.view(np.uint8) & 15
+        return nibbles[::2] | nibbles[1::2] << 4
+
+    def put(self, values):
+        self.before = self._with(self.before, values)
+
+    def upload(self):
+        """Makes the buffer afresh, and gives the range to bind."""
+        self.array = directrix.array(self.before)
+        return self.array[self.start : self.start + self.tensor.total_bytes]
+
+    def check_unchanged(self, name):
+        assert np.array_equal(self.array.numpy(), self.before), f"the input {name} was written"
+
+    def result(self, name):
+        """The elements, having checked that nothing else was written."""
+        after = self.array.numpy()
+        strays = np.flatnonzero(self._with(after, 0) != self._with(self.before, 0)) - self.start
+        assert not strays.size, f"{name}: bytes outside its elements were written: {strays[:8]}"
+        return self._cells(after)[1].copy()
