@@ -105,17 +105,20 @@ static drx_status fill(drx_front *front, const drx_syntax *declaration, const ch
     return DRX_OK;
 }
 
-static void make_object(drx_front *front, const drx_port *port, const char *name, uint32_t output,
+static void make_object(drx_front *front, const drx_found_node *node, const drx_port *port, const char *name, uint32_t output,
                         drx_text *out)
 {
     drx_text_printf(out, DRX_GRAPH_PREFIX "%s", port->object->name);
     if (port->object->has_record && front->has_templates)
         drx_text_printf(out, "<%s >", front->records.items[port->record].spelling);
-    if (port->object->role == DRX_ROLE_INPUT)
-        drx_text_printf(out, " %s; %s.drx_run = drx_input; ", name, name);
-    else
+    if (port->object->role != DRX_ROLE_INPUT) {
         drx_text_printf(out, " %s = {%" PRIu32 "%s}; ", name, output,
                         port->object->role == DRX_ROLE_OUTPUT ? ", 0" : "");
+        return;
+    }
+    drx_text_printf(out, " %s; %s.drx_run = drx_input; ", name, name);
+    if (node->decl.launch != DRX_LAUNCH_COALESCING) /* as a constant, it removes Get()'s check */
+        drx_text_printf(out, "%s.drx_run.count = 1; ", name);
 }
 
 static drx_status write_call(drx_front *front, const drx_found_node *node, drx_text *out)
@@ -127,7 +130,7 @@ static drx_status write_call(drx_front *front, const drx_found_node *node, drx_t
             continue;
         const char *name = drx_front_print(front, "drx_argument_%" PRIu32, count++);
         if (port < node->ports + node->port_count && port->parameter == parameter) {
-            make_object(front, port, name, output, out);
+            make_object(front, node, port, name, output, out);
             output += port++->object->role != DRX_ROLE_INPUT;
             continue;
         }
