@@ -149,6 +149,11 @@ static const char *sharing_fault(const drx_node *node, const drx_node *owner)
 static drx_status check_input(const drx_topology *topology, const drx_node *node)
 {
     DRX_TRY(check_limit(node, node->sharers + 1, MAX_SHARERS, "nodes that share its input"));
+    if (node->info.entry_index != DRX_NO_INDEX && node->decl.input.transposed)
+        return drx_link_fail(node, node->decl.place,
+                             "SPIR-V cannot hold the integer matrix '%s' of an entry's record by "
+                             "columns; declare it row_major",
+                             node->decl.input.transposed);
     if (node->info.shares_input_of == DRX_NO_INDEX)
         return DRX_OK;
     const drx_node *owner = &topology->nodes.items[node->info.shares_input_of];

@@ -48,7 +48,7 @@ static void check(const program *given, const uint32_t *expected, size_t size)
 }
 
 /* Out starts as zeros, and ends as the array `expected`. */
-#define assert_gives(expected, ...) check(&(program){__VA_ARGS__}, expected, sizeof(expected))
+#define assert_gives(expected, ...) check(&(program){.source = __VA_ARGS__}, expected, sizeof(expected))
 
 static void system_values_have_their_declared_width(void **state)
 {
@@ -138,7 +138,8 @@ static void templates_serve_several_record_types(void **state)
             "template <typename T, int N> struct W { T a[N]; };\n"
             "typedef W<uint16_t, 3> Odd;\n"
             "struct Self { uint a; void send(NodeOutput<Self> o)\n"
-            "  { o.GetThreadNodeOutputRecords(1).Get().a = 2 * a; } };\n"
+            "  { ThreadNodeOutputRecords<Self> r = o.GetThreadNodeOutputRecords(1);\n"
+            "    r.Get().a = 2 * a; r.OutputComplete(); } };\n"
             "uint kind(NodeOutput<Odd> o) { return 0; } uint kind(NodeOutput<Self> o) { return 1; }\n" //
         THREAD "void A([MaxRecords(2)] NodeOutput<W<uint64_t, 2> > B,\n"
                "  [MaxRecords(2)] NodeOutput<Odd> C, NodeOutput<Self> D)\n"
@@ -256,7 +257,7 @@ static void records_arrive_as_c_lays_them_out(void **state)
 static void an_entry_cannot_take_integer_columns(void **state)
 {
     drx_work_graph *graph;
-    const program given = {"struct R { int2x3 m; };" THREAD "void A(ThreadNodeInputRecord<R> i) {}"};
+    const program given = {.source = "struct R { int2x3 m; };" THREAD "void A(ThreadNodeInputRecord<R> i) {}"};
     assert_fails(create(&given, &graph), DRX_COMPILE_ERROR, "'m'");
 }
 

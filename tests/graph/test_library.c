@@ -76,7 +76,7 @@ static void function_attributes_are_described(void **state)
         "static const uint N = 3; groupshared uint G[5]; RWBuffer<uint> U;\n"
         "struct [NodeTrackRWInputSharing] R { uint a; uint16_t2 g : SV_DispatchGrid; };\n"
         "[shader(\"node\")] [nodelaunch(\"Broadcasting\")] [NodeId(\"Other\", N + 1)]\n"
-        "[NODEMAXDISPATCHGRID(7, 8, 9), numthreads(2, N, 4)] [NodeMaxRecursionDepth(6)]\n"
+        "[NODEMAXDISPATCHGRID(7, 8, 9)] [numthreads(2, N, 4)] [NodeMaxRecursionDepth(6)]\n"
         "[NodeLocalRootArgumentsTableIndex(5)] [NodeIsProgramEntry]\n"
         "void B(RWDispatchNodeInputRecord<R> i, uint t : SV_GroupIndex)\n"
         "{ G[t % 5] = t; GroupMemoryBarrierWithGroupSync(); U[t] = G[U[0]]; }\n"
@@ -173,13 +173,17 @@ static void inner_dispatch_grids_are_found(void **state)
         "struct Nested { Plain p; In i; }; struct Heir : Nested { uint b; };\n"
         "template <typename T> struct Of { double d; T g : SV_DispatchGrid; };\n"
         "struct Outer { uint a; Of<uint16_t3> o; };\n"
-        "struct Unnamed { uint a[3]; struct { uint g : SV_DispatchGrid; }; };\n" //
+        "typedef struct { uint g, other; } Alike;\n"
+        "typedef struct { uint g : SV_DispatchGrid, h; } Typed;\n"
+        "struct Unnamed { Alike a; uint b; struct { uint g : SV_DispatchGrid, h; }; };\n"
+        "struct Aliased { Alike a; Typed t; };\n" //
         GRID "void A(DispatchNodeInputRecord<Nested> i) {}\n"                    //
         GRID "void B(DispatchNodeInputRecord<Heir> i) {}\n"                      //
         GRID "void C(DispatchNodeInputRecord<Outer> i) {}\n"                     //
-        GRID "void D(DispatchNodeInputRecord<Unnamed> i) {}\n");
-    static const uint32_t expected[][3] = {{8, 2, 4}, {8, 2, 4}, {16, 3, 2}, {12, 1, 4}};
-    for (uint32_t i = 0; i < 4; i++) {
+        GRID "void D(DispatchNodeInputRecord<Unnamed> i) {}\n" //
+        GRID "void E(DispatchNodeInputRecord<Aliased> i) {}\n");
+    static const uint32_t expected[][3] = {{8, 2, 4}, {8, 2, 4}, {16, 3, 2}, {12, 1, 4}, {8, 1, 4}};
+    for (uint32_t i = 0; i < 5; i++) {
         const drx_record_type *record = &drx_node_library_node(library, i)->input;
         assert_int_equal(record->grid_offset, expected[i][0]);
         assert_int_equal(record->grid_components, expected[i][1]);
@@ -336,8 +340,8 @@ static void what_cannot_be_lowered_is_refused_by_name(void **state)
 }
 
 static const char two_nodes[] =
-    "struct R { uint a; };" THREAD "void A(NodeOutput<R> B) { B.GetThreadNodeOutputRecords(1)"
-    ".Get().a = 7; }" THREAD "void B(RWThreadNodeInputRecord<R> i) { i.Get().a++; }";
+    "struct R { uint a; };" THREAD "void A(NodeOutput<R> B) { ThreadNodeOutputRecords<R> o ="
+    " B.GetThreadNodeOutputRecords(1); o.Get().a = 7; o.OutputComplete(); }" THREAD "void B(RWThreadNodeInputRecord<R> i) { i.Get().a++; }";
 
 static void a_second_compile_runs_no_compiler(void **state)
 {

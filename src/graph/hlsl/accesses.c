@@ -17,9 +17,13 @@ static bool may_be_access(const drx_front *front, const drx_syntax *node)
 {
     if (node->size < 3 || node->first == DRX_NOWHERE)
         return false;
-    if (drx_syntax_is(node, "ArraySubscriptExpr") || drx_syntax_is(node, "CXXOperatorCallExpr"))
-        return is_subscript(front, node) &&
-               (node->kind[0] == 'A' || drx_token_is(drx_first_token(front, node + 1), "["));
+    if (drx_syntax_is(node, "CXXOperatorCallExpr")) {
+        const char *callee = node[2].rest;
+        drx_syntax_take_quoted(&callee); /* its type */
+        return drx_span_is(drx_syntax_take_quoted(&callee), "operator[]");
+    }
+    if (drx_syntax_is(node, "ArraySubscriptExpr"))
+        return true;
     return (drx_syntax_is(node, "CXXMemberCallExpr") || drx_syntax_is(node, "CallExpr")) &&
            drx_token_is(drx_last_token(front, node + 1), "Get");
 }

@@ -47,13 +47,10 @@ static bool is_node_attribute(const drx_syntax *node)
     return drx_starts_with(node->kind, "HLSLNode") || is_one_of(kind_of(node), kinds);
 }
 
-/* The attribute may share its brackets with others. */
-static void blank_attribute(drx_token *token)
+static void blank_attribute(drx_token *name)
 {
-    while (token->length && !drx_token_is(token, "["))
-        token = drx_token_is(token, ")") ? drx_token_partner(token, "(", -1) : token - 1;
-    if (token->length)
-        drx_tokens_blank(token, drx_token_partner(token, "]", 1));
+    if (drx_token_is(name - 1, "["))
+        drx_tokens_blank(name - 1, drx_token_partner(name - 1, "]", 1));
 }
 
 static bool is_subobject(const drx_syntax *node)

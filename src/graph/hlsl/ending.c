@@ -67,7 +67,7 @@ static const drx_syntax *find_structure(drx_front *front, drx_span type)
         const drx_syntax *node = &front->tree.items[i], *named = node;
         if (!drx_syntax_is(node, "CXXRecordDecl") || node->size == 1)
             continue;
-        if (drx_token_is(drx_name_token(front, node), "struct") &&
+        if (drx_is_unnamed(drx_name_token(front, node)) &&
             i + node->size < front->tree.count)
             named += node->size; /* its typedef */
         const drx_token *name = drx_name_token(front, named);

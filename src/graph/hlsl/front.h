@@ -89,6 +89,12 @@ static inline drx_token *drx_name_token(const drx_front *front, const drx_syntax
     return drx_token_at(&front->tokens, node->name);
 }
 
+/* The tree places a structure that has no name, and a member that has none, at its keyword. */
+static inline bool drx_is_unnamed(const drx_token *name)
+{
+    return drx_token_is(name, "struct") || drx_token_is(name, "class");
+}
+
 /* A field's or parameter's semantic; empty if it has none. */
 drx_span drx_front_semantic(const drx_front *front, const drx_syntax *declaration);
 

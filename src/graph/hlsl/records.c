@@ -88,16 +88,30 @@ typedef struct match {
     uint32_t offset; /* bytes from the layout's start */
 } match;
 
+/* SPIR-V's name for a structure lacks its namespace, so the members must agree too. */
+static bool is_layout_of(drx_front *front, const drx_syntax *structure, const drx_member_info *layout)
+{
+    const drx_token *name = drx_name_token(front, structure);
+    const char *wanted =
+        drx_is_unnamed(name) ? "" : drx_front_spell(front, drx_token_span(name));
+    bool same = strcmp(wanted, layout->type_name) == 0;
+    DRX_SYNTAX_CHILDREN (field, structure) {
+        name = drx_name_token(front, field);
+        /* Neighbouring bitfields are one member. */
+        if (same && drx_syntax_is(field, "FieldDecl") && !drx_is_unnamed(name) &&
+            drx_last_token(front, field) == name)
+            same = drx_member_find(layout, drx_front_spell(front, drx_token_span(name)));
+    }
+    return same;
+}
+
 static const drx_token *find_field(drx_front *front, const drx_syntax_list *fields,
                                    const drx_member_info *holder, const drx_member_info *member)
 {
     for (size_t i = 0; i < fields->count; i++) {
         const drx_syntax *field = fields->items[i];
         const drx_token *name = drx_name_token(front, field);
-        const drx_token *type = drx_name_token(front, field - field->up);
-        if (drx_token_is(name, member->name) &&
-            (drx_token_is(type, "struct") || /* it has no name */
-             strcmp(drx_front_spell(front, drx_token_span(type)), holder->type_name) == 0))
+        if (drx_token_is(name, member->name) && is_layout_of(front, field - field->up, holder))
             return name;
     }
     return NULL;
