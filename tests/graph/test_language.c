@@ -113,7 +113,7 @@ static void handles_are_copied_passed_and_returned(void **state)
 
 static void older_language_versions_work(void **state)
 {
-    assert_gives(handles_give, handles, DRX_STRINGS("-HV", "2018"));
+    assert_gives(handles_give, handles, DRX_STRINGS("-HV", "2016"));
     /* Before 2021, && works on vectors and evaluates both sides. */
     static const uint16_t record[] = {1, 0, 7, 0};
     static const uint32_t expected[] = {1, 0, 8};
@@ -121,7 +121,7 @@ static void older_language_versions_work(void **state)
                  OUT "struct R { uint16_t3 v; };" THREAD "void A(RWThreadNodeInputRecord<R> i) {\n"
                      "  bool2 b = i.Get().v.xy && true; bool c = false && i.Get().v.z++;\n"
                      "  Out[0] = b.x; Out[1] = b.y; Out[2] = i.Get().v.z; }",
-                 DRX_STRINGS("-HV", "2016", "-enable-16bit-types"), record);
+                 DRX_STRINGS("-HV", "2018", "-enable-16bit-types"), record);
 }
 
 static void templates_serve_several_record_types(void **state)
@@ -254,6 +254,23 @@ static void records_arrive_as_c_lays_them_out(void **state)
         DRX_STRINGS("-enable-16bit-types"), &record);
 }
 
+static void inherited_members_are_read_and_written(void **state)
+{
+    static const uint32_t expected[] = {3 * 11, 3 * 5, 3 * 2, 3 * 1};
+    assert_gives(expected, OUT
+                 "struct Base { uint a; uint grid : SV_DispatchGrid; uint next() { return a + 1; } };\n"
+                 "struct R : Base { float2x2 m; bool2 b; };\n"
+                 "void fill(inout R r) { r.m = float2x2(1, 2, 3, 4); r.b = false; }\n" THREAD
+                 "void A(NodeOutput<R> B) { ThreadNodeOutputRecords<R> o =\n"
+                 "  B.GetThreadNodeOutputRecords(1); fill(o.Get()); o.Get().a = 10; o[0].grid = 3;\n"
+                 "  o.Get().m[1][0] += 2; o.Get().b.y = true; o.OutputComplete(); }\n"
+                 "[Shader(\"node\")] [NodeMaxDispatchGrid(4, 1, 1)] [NumThreads(1, 1, 1)]\n"
+                 "void B(DispatchNodeInputRecord<R> i) { InterlockedAdd(Out[0], i.Get().next());\n"
+                 "  InterlockedAdd(Out[1], uint(i.Get().m._21));\n"
+                 "  InterlockedAdd(Out[2], uint(i.Get().m[0].y));\n"
+                 "  InterlockedAdd(Out[3], uint(i.Get().b.y && !i.Get().b.x)); }");
+}
+
 static void an_entry_cannot_take_integer_columns(void **state)
 {
     drx_work_graph *graph;
@@ -297,7 +314,7 @@ static void a_global_root_signature_gives_static_samplers(void **state)
         expected,
         OUT "Texture2D<float> T; SamplerState Smooth : register(s0), Near : register(s1);\n"
             "#define LINEAR \"StaticSampler(s0, filter = FILTER_MIN_MAG_MIP_LINEAR)\"\n"
-            "GlobalRootSignature G = {\"UAV(u0), DescriptorTable(SRV(t0)),\\n\" LINEAR};\n"
+            "GlobalRootSignature G = {\"UAV(u0), DescriptorTable(SRV(t0)),\" LINEAR};\n"
             "LocalRootSignature L = {\"StaticSampler(s1, filter = FILTER_MIN_MAG_MIP_POINT)\"};\n" //
         THREAD "void A() { Out[0] = round(T.SampleLevel(Smooth, 0.5, 0));\n"
                "  Out[1] = T.SampleLevel(Near, 0.6, 0); }",
@@ -319,6 +336,7 @@ int main(void)
         TEST(groups_share_a_record),
         TEST(recursion_counts_its_levels),
         TEST(records_arrive_as_c_lays_them_out),
+        TEST(inherited_members_are_read_and_written),
         TEST(an_entry_cannot_take_integer_columns),
         TEST(the_users_names_are_their_own),
         TEST(a_node_is_also_a_function),

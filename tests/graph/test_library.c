@@ -195,7 +195,8 @@ static void inner_dispatch_grids_are_found(void **state)
 static void local_root_signatures_follow_their_associations(void **state)
 {
     drx_node_library *library = library_of(
-        "LocalRootSignature All = {\"SRV(t7)\"};\n"
+        "LocalRootSignature All = {\"SRV(t7)\"}, Idle = {\"UAV(u9)\"};\n"
+        "SubobjectToExportsAssociation Default = {\"All\", \"\"};\n"
         "LocalRootSignature Own = {\"RootConstants(num32BitConstants = 3, b1, space = 2),\"\n"
         "  \"UAV(u4), DescriptorTable(SRV(t0)), CBV(b5)\"};\n"
         "SubobjectToExportsAssociation Link = {\"Own\", \"X;B\"};\n" //
@@ -333,6 +334,7 @@ static void what_cannot_be_lowered_is_refused_by_name(void **state)
                    "[Shader(\"node\")] [NodeLaunch(\"coalescing\")] [NumThreads(1, 1, 1)]\n"
                    "void A(RWGroupNodeInputRecords<R> i) { R r[1] = {1}; i[0].a = f(i) + f(r); }",
                    "g.hlsl:2:44: error: this template's [] is used both on RWGroupNodeInputRecords");
+    assert_refused(THREAD "void A() {\n  Barrier(ALL_MEMORY, GROUP_SYNC); }", "g.hlsl:2:");
     assert_refused("RWBuffer<uint> drx_state;" THREAD "void A() {}",
                    "g.hlsl:1:16: error: 'drx_state'");
     assert_refused("struct S { int2x2 m; }; StructuredBuffer<S> B;" THREAD "void A() {}",

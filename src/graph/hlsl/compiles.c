@@ -42,6 +42,16 @@ static drx_status keep_string(drx_request *request, const char **string)
     return *string ? DRX_OK : drx_fail_memory();
 }
 
+/* Ours go first, where a flag of the user's that lacks its value cannot swallow them. */
+static drx_status insert(drx_string_list *list, const char *word)
+{
+    if (!DRX_RESERVE(*list, 1))
+        return drx_fail_memory();
+    memmove((void *)(list->items + 1), (void *)list->items, list->count++ * sizeof *list->items);
+    list->items[0] = word;
+    return DRX_OK;
+}
+
 drx_status drx_node_request_make(const drx_shader_desc *desc, drx_node_request *made)
 {
     drx_shader_desc own;
@@ -61,6 +71,9 @@ drx_status drx_node_request_make(const drx_shader_desc *desc, drx_node_request *
              request->profile + strlen("lib"));
     for (size_t i = 0; i < request->arguments.count; i++)
         DRX_TRY(keep_string(request, &request->arguments.items[i]));
+    /* DXC 1.8.2405 forgets that a node with no [NodeLaunch] has a group. The validator holds
+     * barriers to the same rules. */
+    DRX_TRY(insert(&request->arguments, "-Wno-hlsl-barrier"));
     return keep_string(request, &request->name);
 }
 
@@ -74,16 +87,6 @@ static drx_request request_for(const drx_node_request *from, const drx_text *tex
         request.include = NULL;
     }
     return request;
-}
-
-/* Ours go first, where a flag of the user's that lacks its value cannot swallow them. */
-static drx_status insert(drx_string_list *list, const char *word)
-{
-    if (!DRX_RESERVE(*list, 1))
-        return drx_fail_memory();
-    memmove((void *)(list->items + 1), (void *)list->items, list->count++ * sizeof *list->items);
-    list->items[0] = word;
-    return DRX_OK;
 }
 
 static drx_status copy_with(const drx_string_list *given, const char *word, drx_string_list *copy)

@@ -71,7 +71,9 @@ static const drx_syntax *find_structure(drx_front *front, drx_span type)
             i + node->size < front->tree.count)
             named += node->size; /* its typedef */
         const drx_token *name = drx_name_token(front, named);
-        if (drx_span_is(type, drx_front_print(front, "%s%.*s", scope_of(front, node), name->length,
+        if (name->length <= type.length &&
+            !strncmp(name->start, type.start + type.length - name->length, (size_t)name->length) &&
+            drx_span_is(type, drx_front_print(front, "%s%.*s", scope_of(front, node), name->length,
                                               name->start)))
             return node;
     }

@@ -13,8 +13,13 @@ enum { GLOBAL = 1, LOCAL = 2, ASSOCIATION = 8 };
 enum { COUNT_AT = 4, PARAMETERS_AT = 8, PARAMETER_BYTES = 12, PAYLOAD_AT = 8 };
 enum { TABLE, CONSTANTS, CBV, SRV, UAV };
 
-/* D3D12's precedence among subobjects of one kind, from the weakest. */
-typedef enum claim { NO_CLAIM, UNASSOCIATED, ASSOCIATED_BY_DEFAULT, ASSOCIATED_BY_NAME } claim;
+/* The subobject of one kind that applies. Each is a row or DRX_NO_INDEX. */
+typedef struct choice {
+    uint32_t row;
+    uint32_t rival; /* an unlike one with as good a claim */
+} choice;
+
+static const choice no_choice = {DRX_NO_INDEX, DRX_NO_INDEX};
 
 static uint32_t field(const drx_text *data, uint32_t row, uint32_t which)
 {
@@ -26,49 +31,64 @@ static const char *string_field(const drx_text *data, uint32_t row, uint32_t whi
     return drx_rdat_string(data, field(data, row, which));
 }
 
-static claim claim_on(const drx_text *data, uint32_t subobject, const char *function)
-{
-    bool associated = false, by_default = false;
-    for (uint32_t row = 0; row < drx_rdat_rows(data, DRX_RDAT_SUBOBJECTS); row++) {
-        if (field(data, row, KIND) != ASSOCIATION ||
-            strcmp(string_field(data, row, SUBOBJECT), string_field(data, subobject, NAME)) != 0)
-            continue;
-        uint32_t exports = field(data, row, EXPORTS), count = drx_rdat_length(data, exports);
-        for (uint32_t i = 0; i < count; i++)
-            if (strcmp(drx_rdat_string(data, drx_rdat_item(data, exports, i)), function) == 0)
-                return ASSOCIATED_BY_NAME;
-        associated = true;
-        by_default |= count == 0;
-    }
-    return by_default ? ASSOCIATED_BY_DEFAULT : associated ? NO_CLAIM : UNASSOCIATED;
-}
-
 static drx_text signature_of(const drx_text *data, uint32_t row)
 {
     return drx_rdat_bytes(data, field(data, row, OFFSET), field(data, row, SIZE));
 }
 
-static bool differ(drx_text a, drx_text b)
+static void consider(const drx_text *data, uint32_t row, choice *made)
 {
-    return a.size != b.size || memcmp(drx_text_string(&a), drx_text_string(&b), a.size) != 0;
+    if (made->row == DRX_NO_INDEX)
+        made->row = row;
+    const drx_text a = signature_of(data, made->row), b = signature_of(data, row);
+    if (a.size != b.size || memcmp(drx_text_string(&a), drx_text_string(&b), a.size) != 0)
+        made->rival = row;
 }
 
-/* Gives a row or DRX_NO_INDEX, and the same in `rival` for an unlike one with as good a claim. */
-static uint32_t choose(const drx_text *data, uint32_t kind, const char *function, uint32_t *rival)
+/* The first row of that kind with that name in that field; or the rows' count. */
+static uint32_t find(const drx_text *data, uint32_t kind, uint32_t which, const char *name)
 {
-    claim best = NO_CLAIM;
-    uint32_t chosen = *rival = DRX_NO_INDEX;
-    for (uint32_t row = 0; row < drx_rdat_rows(data, DRX_RDAT_SUBOBJECTS); row++) {
-        claim own = field(data, row, KIND) == kind ? claim_on(data, row, function) : NO_CLAIM;
-        if (own > best) {
-            best = own;
-            chosen = row;
-            *rival = DRX_NO_INDEX;
-        } else if (own && own == best && differ(signature_of(data, row), signature_of(data, chosen))) {
-            *rival = row;
-        }
+    uint32_t row = 0, rows = drx_rdat_rows(data, DRX_RDAT_SUBOBJECTS);
+    while (row < rows &&
+           (field(data, row, KIND) != kind || strcmp(string_field(data, row, which), name) != 0))
+        row++;
+    return row;
+}
+
+/* With no `function`, whether the association names none, and so is the default. */
+static bool names(const drx_text *data, uint32_t association, const char *function)
+{
+    uint32_t exports = field(data, association, EXPORTS), count = drx_rdat_length(data, exports);
+    for (uint32_t i = 0; function && i < count; i++)
+        if (strcmp(drx_rdat_string(data, drx_rdat_item(data, exports, i)), function) == 0)
+            return true;
+    return !function && !count;
+}
+
+static choice associated(const drx_text *data, uint32_t kind, const char *function, choice otherwise)
+{
+    choice made = no_choice;
+    uint32_t rows = drx_rdat_rows(data, DRX_RDAT_SUBOBJECTS);
+    for (uint32_t row = 0; row < rows; row++) {
+        if (field(data, row, KIND) != ASSOCIATION || !names(data, row, function))
+            continue;
+        uint32_t subobject = find(data, kind, NAME, string_field(data, row, SUBOBJECT));
+        if (subobject < rows)
+            consider(data, subobject, &made);
     }
-    return chosen;
+    return made.row == DRX_NO_INDEX ? otherwise : made;
+}
+
+/* As in D3D12, a subobject that no association names is the default, unless one makes another so. */
+static choice default_of(const drx_text *data, uint32_t kind)
+{
+    choice made = no_choice;
+    uint32_t rows = drx_rdat_rows(data, DRX_RDAT_SUBOBJECTS);
+    for (uint32_t row = 0; row < rows; row++)
+        if (field(data, row, KIND) == kind &&
+            find(data, ASSOCIATION, SUBOBJECT, string_field(data, row, NAME)) == rows)
+            consider(data, row, &made);
+    return associated(data, kind, NULL, made);
 }
 
 /* Constants are aligned to 4 bytes in a node's record of the table, and all else to 8. */
@@ -137,35 +157,36 @@ static void copy_subobject(const drx_front *front, uint32_t row, drx_text *out)
                   out);
 }
 
-static drx_status take_signatures(drx_front *front, drx_found_node *node)
+static drx_status take_signatures(drx_front *front, drx_found_node *node, choice global, choice local)
 {
     const drx_text *data = &front->runtime_data;
-    const char *function = node->decl.function;
     const drx_syntax *attribute = drx_syntax_child(node->function, "HLSLRootSignatureAttr");
-    uint32_t rival = 0, row = choose(data, GLOBAL, function, &rival);
     if (attribute)
         copy_literals(front, attribute, &node->root_signature);
-    else if (row != DRX_NO_INDEX && rival == DRX_NO_INDEX) /* else samplers are bound by name */
-        copy_subobject(front, row, &node->root_signature);
-
-    row = choose(data, LOCAL, function, &rival);
-    if (rival != DRX_NO_INDEX)
+    else if (global.row != DRX_NO_INDEX && global.rival == DRX_NO_INDEX) /* else none is static */
+        copy_subobject(front, global.row, &node->root_signature);
+    if (local.rival != DRX_NO_INDEX)
         return drx_front_refuse(front, drx_name_token(front, node->function),
                                 "the local root signatures '%s' and '%s' both apply to node '%s'; "
                                 "choose one with a SubobjectToExportsAssociation",
-                                string_field(data, row, NAME), string_field(data, rival, NAME),
-                                function);
-    if (row != DRX_NO_INDEX) {
-        const drx_text signature = signature_of(data, row);
+                                string_field(data, local.row, NAME),
+                                string_field(data, local.rival, NAME), node->decl.function);
+    if (local.row != DRX_NO_INDEX) {
+        const drx_text signature = signature_of(data, local.row);
         DRX_TRY(read_locals(front, &signature, &node->decl));
-        copy_subobject(front, row, &node->root_signature);
+        copy_subobject(front, local.row, &node->root_signature);
     }
     return drx_text_status(&node->root_signature);
 }
 
 drx_status drx_find_root_signatures(drx_front *front)
 {
-    for (size_t i = 0; i < front->nodes.count; i++)
-        DRX_TRY(take_signatures(front, &front->nodes.items[i]));
+    const drx_text *data = &front->runtime_data;
+    const choice global = default_of(data, GLOBAL), local = default_of(data, LOCAL);
+    for (size_t i = 0; i < front->nodes.count; i++) {
+        drx_found_node *node = &front->nodes.items[i];
+        DRX_TRY(take_signatures(front, node, associated(data, GLOBAL, node->decl.function, global),
+                                associated(data, LOCAL, node->decl.function, local)));
+    }
     return DRX_OK;
 }

@@ -55,7 +55,8 @@ groupshared uint drx_shared[DRX_SHARED_WORDS];
 // Slot 0 of every type is spare memory that takes stray writes.
 uint drx_slot(drx_records records, uint i)
 {
-    return i < records.count && records.first != 0 ? records.first + i : 0;
+    uint slot = records.first + i; // && would branch at every access
+    return uint(i < records.count) & uint(records.first != 0) ? slot : 0;
 }
 
 void drx_fault(uint rule, uint part, uint value)
