@@ -34,9 +34,14 @@ static bool is_optimized(const drx_request *request)
 static drx_status generate(const drx_dxc_runner *runner, const drx_request *request,
                            drx_result *result)
 {
-    if (drx_request_has_argument(request, "Gis")) {
+    bool strict = drx_request_has_argument(request, "Gis"), inlined = false;
+    if (strict || request->options.bool_members) {
         DRX_TRY(run_without_gis(runner, request, "-fcgl", result));
-        return drx_spv_finish_strictly(&result->code, is_optimized(request), &result->messages);
+        DRX_TRY(drx_spv_inline_bool_arguments(&result->code, &inlined, &result->messages));
+        if (strict || inlined)
+            return drx_spv_finish(&result->code, strict, is_optimized(request), &result->messages);
+        drx_text_free(&result->code);
+        drx_text_free(&result->messages);
     }
     DRX_TRY(runner->run(runner->user, request, result));
     DRX_TRY(drx_result_status(result));

@@ -21,6 +21,7 @@ typedef struct drx_options {
     drx_optimization optimization;
     drx_packing packing;
     uint32_t unity; /* whether includes may name Unity's packages */
+    uint32_t bool_members; /* whether to look for the calls that bool_arguments.h describes */
 } drx_options;
 
 /* The strings belong to the desc that the request was made from, or to the arena. */

@@ -1,6 +1,7 @@
 #include "shader/spirv_optimizer.h"
 
 #include "base/error.h"
+#include "shader/bool_arguments.h"
 #include "shader/passes/passes.h"
 #include "shader/spirv_build.h"
 #include "shader/spirv_flow.h"
@@ -62,7 +63,33 @@ static void make_precise(drx_spv *module)
     }
 }
 
-drx_status drx_spv_finish_strictly(drx_text *code, bool optimize, drx_text *messages)
+drx_status drx_spv_inline_bool_arguments(drx_text *code, bool *found, drx_text *messages)
+{
+    static const char *const inlining[] = {"--remove-dont-inline",
+                                           "--eliminate-dead-branches",
+                                           "--merge-return",
+                                           "--inline-entry-points-exhaustive",
+                                           "--eliminate-dead-functions",
+                                           NULL};
+    drx_spv module = {0}, inlined = {0};
+    drx_status status = drx_spv_read(&module, code->data, code->size);
+    *found = status == DRX_OK && drx_has_bool_arguments(&module);
+    if (*found)
+        status = optimize_module(&module, inlining, code, messages);
+    else if (status == DRX_COMPILE_ERROR)
+        status = DRX_OK; /* whoever reads the code next reports it */
+    if (*found && status == DRX_OK)
+        status = drx_spv_read(&inlined, code->data, code->size);
+    if (*found && status == DRX_OK) {
+        drx_retype_arguments(&inlined);
+        status = optimize_module(&inlined, (const char *const[]){NULL}, code, messages);
+    }
+    drx_spv_free(&module);
+    drx_spv_free(&inlined);
+    return status;
+}
+
+drx_status drx_spv_finish(drx_text *code, bool strict, bool optimize, drx_text *messages)
 {
     const char *const flags[] = {"--remove-dont-inline",
                                  "--legalize-hlsl",
@@ -74,7 +101,8 @@ drx_status drx_spv_finish_strictly(drx_text *code, bool optimize, drx_text *mess
     drx_spv module = {0};
     drx_status status = drx_spv_read(&module, code->data, code->size);
     if (status == DRX_OK) {
-        make_precise(&module);
+        if (strict)
+            make_precise(&module);
         /* Before the optimiser, which would fold a constant NaN by the ordered comparison. */
         status = drx_pass_not_equal(&module, NULL);
         if (status == DRX_OK)

@@ -92,16 +92,16 @@ static const char handles[] = OUT
     "  Records take(NodeOutput<R> o) { return o.GetThreadNodeOutputRecords(1); }\n"
     "  void put(inout Records r, uint a) { Records copy = r; copy[0].a = a; } }\n"
     "NodeOutput<n::R> pick(NodeOutputArray<n::R> all, uint i) { return all[i]; }\n"
-    "#define EMIT(o, value) { n::Records r = n::take(o); n::put(r, value); r.OutputComplete(); }\n" //
+    "#define EMIT(o, value) { n::Records r = n::take(o); n::put(r, value); r.OutputComplete(); }\n"
     GRID(1, 4) "void A(uint t : SV_GroupIndex,\n"
                "  [MaxRecords(8)] [NodeArraySize(3)] [AllowSparseNodes] NodeOutputArray<n::R> B,\n"
                "  [MaxRecords(9)] [NodeArraySize(1)] EmptyNodeOutputArray C) {\n"
                "  EMIT(pick(B, t % 2), 10 + t) EMIT(B[0], 100)\n"
                "  C[0].ThreadIncrementOutputCount(t); C[0].GroupIncrementOutputCount(3);\n"
-               "  if (t < 3) Out[3 + t] = B[t].IsValid() + 2 * C[0].IsValid(); }\n" //
+               "  if (t < 3) Out[3 + t] = B[t].IsValid() + 2 * C[0].IsValid(); }\n"
     THREAD "[NodeID(\"B\", 0)] void B0(ThreadNodeInputRecord<n::R> i)\n"
-           "{ InterlockedAdd(Out[0], i.Get().a); }\n" //
-    GROUP(1) "void C([MaxRecords(4)] EmptyNodeInput i) { InterlockedAdd(Out[2], i.Count()); }\n" //
+           "{ InterlockedAdd(Out[0], i.Get().a); }\n"
+    GROUP(1) "void C([MaxRecords(4)] EmptyNodeInput i) { InterlockedAdd(Out[2], i.Count()); }\n"
     THREAD "[NodeID(\"B\", 1)] void B1(ThreadNodeInputRecord<n::R> i)\n"
            "{ InterlockedAdd(Out[1], i.Get().a); }\n";
 static const uint32_t handles_give[] = {10 + 12 + 400, 11 + 13, 6 + 3, 3, 3, 2};
@@ -119,7 +119,7 @@ static void older_language_versions_work(void **state)
     static const uint32_t expected[] = {1, 0, 8};
     assert_gives(expected,
                  OUT "struct R { uint16_t3 v; };" THREAD "void A(RWThreadNodeInputRecord<R> i) {\n"
-                     "  bool2 b = i.Get().v.xy && true; bool c = false && i.Get().v.z++;\n"
+                     "  bool2 b = i.Get().v.xy && true; bool c = b.y && (i.Get().v.z += 1);\n"
                      "  Out[0] = b.x; Out[1] = b.y; Out[2] = i.Get().v.z; }",
                  DRX_STRINGS("-HV", "2018", "-enable-16bit-types"), record);
 }
@@ -140,14 +140,14 @@ static void templates_serve_several_record_types(void **state)
             "struct Self { uint a; void send(NodeOutput<Self> o)\n"
             "  { ThreadNodeOutputRecords<Self> r = o.GetThreadNodeOutputRecords(1);\n"
             "    r.Get().a = 2 * a; r.OutputComplete(); } };\n"
-            "uint kind(NodeOutput<Odd> o) { return 0; } uint kind(NodeOutput<Self> o) { return 1; }\n" //
+            "uint kind(NodeOutput<Odd> o) { return 0; } uint kind(NodeOutput<Self> o) { return 1; }\n"
         THREAD "void A([MaxRecords(2)] NodeOutput<W<uint64_t, 2> > B,\n"
                "  [MaxRecords(2)] NodeOutput<Odd> C, NodeOutput<Self> D)\n"
-               "{ emit(B, 5); emit(C, 7); Self s = {9}; s.send(D); Out[2] = kind(C) + kind(D); }\n" //
+               "{ emit(B, 5); emit(C, 7); Self s = {9}; s.send(D); Out[2] = kind(C) + kind(D); }\n"
         GROUP(1) "void B([MaxRecords(2)] GroupNodeInputRecords<W<uint64_t, 2> > i)\n"
-                 "{ InterlockedAdd(Out[0], total(i)); }\n" //
+                 "{ InterlockedAdd(Out[0], total(i)); }\n"
         GROUP(1) "void C([MaxRecords(2)] RWGroupNodeInputRecords<Odd> i)\n"
-                 "{ InterlockedAdd(Out[1], total(i)); }\n" //
+                 "{ InterlockedAdd(Out[1], total(i)); }\n"
         THREAD "void D(ThreadNodeInputRecord<Self> i) { Out[2] += i.Get().a; }",
         DRX_STRINGS("-enable-16bit-types"));
 }
@@ -183,7 +183,7 @@ static void barriers_order_every_kind_of_memory(void **state)
         expected,
         OUT "struct R { uint v[64]; }; struct S { uint v; }; groupshared uint G[64];\n"
             "template <typename T> void sync(T o) { Barrier(o, GROUP_SYNC | GROUP_SCOPE); }\n"
-            "struct Own { uint Barrier(uint a, uint b) { return a + b; } };\n" //
+            "struct Own { uint Barrier(uint a, uint b) { return a + b; } };\n"
         GRID(1, 64) "void A(globallycoherent RWDispatchNodeInputRecord<R> i,\n"
                     "  uint t : SV_GroupIndex, [MaxRecords(64)] NodeOutput<S> B) {\n"
                     "  G[t] = t; Barrier(GROUP_SHARED_MEMORY, GROUP_SYNC | GROUP_SCOPE);\n"
@@ -192,7 +192,7 @@ static void barriers_order_every_kind_of_memory(void **state)
                     "  o[t].v = i.Get().v[63 - t] + 1; sync(o);\n"
                     "  Own own; uint v = own.Barrier(o[63 - t].v, 1); sync(NODE_OUTPUT_MEMORY);\n"
                     "  if (t == 0) Out[0] = v; Barrier(Out, GROUP_SYNC | DEVICE_SCOPE);\n"
-                    "  o[t].v = v + Out[0] - 65; o.OutputComplete(); }\n" //
+                    "  o[t].v = v + Out[0] - 65; o.OutputComplete(); }\n"
         THREAD "void B(ThreadNodeInputRecord<S> i) { if (i.Get().v % 3) Barrier(UAV_MEMORY,\n"
                "  DEVICE_SCOPE); InterlockedAdd(Out[1], i.Get().v); }",
         .record = record);
@@ -204,9 +204,9 @@ static void groups_share_a_record(void **state)
     assert_gives(expected,
                  OUT "struct [NodeTrackRWInputSharing] R { uint sum; };\n"
                      "typedef RWDispatchNodeInputRecord<R> In;\n"
-                     "bool last(globallycoherent In i) { return i.FinishedCrossGroupSharing(); }\n" //
+                     "bool last(globallycoherent In i) { return i.FinishedCrossGroupSharing(); }\n"
                  THREAD "void A(NodeOutput<R> B) { ThreadNodeOutputRecords<R> o =\n"
-                        "  B.GetThreadNodeOutputRecords(1); o.Get().sum = 0; o.OutputComplete(); }\n" //
+                        "  B.GetThreadNodeOutputRecords(1); o.Get().sum = 0; o.OutputComplete(); }\n"
                  GRID(5, 4) "void B(globallycoherent RWDispatchNodeInputRecord<R> i,\n"
                             "  uint t : SV_GroupIndex) { InterlockedAdd(i.Get().sum, t);\n"
                             "  Barrier(i, DEVICE_SCOPE | GROUP_SYNC); if (!last(i) || t) return;\n"
@@ -240,7 +240,7 @@ static void records_arrive_as_c_lays_them_out(void **state)
         OUT "struct Size { uint16_t2 g : SV_DispatchGrid; };\n"
             "struct R { uint16_t h; double d; bool yes; uint low : 3; uint high : 7; float2x3 m;\n"
             "  row_major int2x2 n; Size size; };\n"
-            "struct Inner { R r; int2x3 k; };\n" //
+            "struct Inner { R r; int2x3 k; };\n"
         THREAD "void A(ThreadNodeInputRecord<R> i, NodeOutput<Inner> B) {\n"
                "  ThreadNodeOutputRecords<Inner> o = B.GetThreadNodeOutputRecords(1);\n"
                "  o.Get().r = i.Get(); o.Get().r.high += 1; o.Get().k = int2x3(1, 2, 3, 4, 5, 6);\n"
@@ -271,6 +271,21 @@ static void inherited_members_are_read_and_written(void **state)
                  "  InterlockedAdd(Out[3], uint(i.Get().b.y && !i.Get().b.x)); }");
 }
 
+static void bools_pass_by_reference(void **state)
+{
+    static const uint32_t record[] = {7, 0, 0, 0, 9, 0}, expected[] = {0, 1, 1, 1, 1, 2, 1};
+    assert_gives(expected, OUT
+                 "struct S { bool on; uint n; };\n"
+                 "struct R { bool a; bool2 v; bool list[1]; S s; void flip() { a = !a; } };\n"
+                 "void set(out bool b) { b = true; } void clear(out S s) { s = (S)0; }\n"
+                 "uint change(inout R r) { R old = r; r.v = old.a; if (!old.s.on) return 0;\n"
+                 "  clear(r.s); r.s.on = old.v.x == false; r.s.n = 2; return old.s.on; }\n" THREAD
+                 "void A(RWThreadNodeInputRecord<R> i) { Out[6] = change(i.Get()); i.Get().flip();\n"
+                 "  set(i.Get().list[0]); R r = i.Get(); Out[0] = r.a; Out[1] = r.v.x;\n"
+                 "  Out[2] = r.v.y; Out[3] = r.list[0]; Out[4] = r.s.on; Out[5] = r.s.n; }",
+                 .record = record);
+}
+
 static void an_entry_cannot_take_integer_columns(void **state)
 {
     drx_work_graph *graph;
@@ -296,7 +311,7 @@ static void a_node_is_also_a_function(void **state)
 {
     static const uint32_t expected[] = {2 * (0 + 1 + 2)};
     assert_gives(expected,
-                 OUT GRID(1, 3) "void B(uint t : SV_GroupIndex) { InterlockedAdd(Out[0], t); }\n" //
+                 OUT GRID(1, 3) "void B(uint t : SV_GroupIndex) { InterlockedAdd(Out[0], t); }\n"
                  GRID(1, 3) "void A(uint t : SV_GroupIndex, EmptyNodeOutput B)\n"
                             "{ ::B(t); B.GroupIncrementOutputCount(1); }");
 }
@@ -315,7 +330,7 @@ static void a_global_root_signature_gives_static_samplers(void **state)
         OUT "Texture2D<float> T; SamplerState Smooth : register(s0), Near : register(s1);\n"
             "#define LINEAR \"StaticSampler(s0, filter = FILTER_MIN_MAG_MIP_LINEAR)\"\n"
             "GlobalRootSignature G = {\"UAV(u0), DescriptorTable(SRV(t0)),\" LINEAR};\n"
-            "LocalRootSignature L = {\"StaticSampler(s1, filter = FILTER_MIN_MAG_MIP_POINT)\"};\n" //
+            "LocalRootSignature L = {\"StaticSampler(s1, filter = FILTER_MIN_MAG_MIP_POINT)\"};\n"
         THREAD "void A() { Out[0] = round(T.SampleLevel(Smooth, 0.5, 0));\n"
                "  Out[1] = T.SampleLevel(Near, 0.6, 0); }",
         .binding = {"T", .texture = texture});
@@ -337,6 +352,7 @@ int main(void)
         TEST(recursion_counts_its_levels),
         TEST(records_arrive_as_c_lays_them_out),
         TEST(inherited_members_are_read_and_written),
+        TEST(bools_pass_by_reference),
         TEST(an_entry_cannot_take_integer_columns),
         TEST(the_users_names_are_their_own),
         TEST(a_node_is_also_a_function),

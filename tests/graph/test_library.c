@@ -176,11 +176,11 @@ static void inner_dispatch_grids_are_found(void **state)
         "typedef struct { uint g, other; } Alike;\n"
         "typedef struct { uint g : SV_DispatchGrid, h; } Typed;\n"
         "struct Unnamed { Alike a; uint b; struct { uint g : SV_DispatchGrid, h; }; };\n"
-        "struct Aliased { Alike a; Typed t; };\n" //
-        GRID "void A(DispatchNodeInputRecord<Nested> i) {}\n"                    //
-        GRID "void B(DispatchNodeInputRecord<Heir> i) {}\n"                      //
-        GRID "void C(DispatchNodeInputRecord<Outer> i) {}\n"                     //
-        GRID "void D(DispatchNodeInputRecord<Unnamed> i) {}\n" //
+        "struct Aliased { Alike a; Typed t; };\n"
+        GRID "void A(DispatchNodeInputRecord<Nested> i) {}\n"                   
+        GRID "void B(DispatchNodeInputRecord<Heir> i) {}\n"                     
+        GRID "void C(DispatchNodeInputRecord<Outer> i) {}\n"                    
+        GRID "void D(DispatchNodeInputRecord<Unnamed> i) {}\n"
         GRID "void E(DispatchNodeInputRecord<Aliased> i) {}\n");
     static const uint32_t expected[][3] = {{8, 2, 4}, {8, 2, 4}, {16, 3, 2}, {12, 1, 4}, {8, 1, 4}};
     for (uint32_t i = 0; i < 5; i++) {
@@ -199,7 +199,7 @@ static void local_root_signatures_follow_their_associations(void **state)
         "SubobjectToExportsAssociation Default = {\"All\", \"\"};\n"
         "LocalRootSignature Own = {\"RootConstants(num32BitConstants = 3, b1, space = 2),\"\n"
         "  \"UAV(u4), DescriptorTable(SRV(t0)), CBV(b5)\"};\n"
-        "SubobjectToExportsAssociation Link = {\"Own\", \"X;B\"};\n" //
+        "SubobjectToExportsAssociation Link = {\"Own\", \"X;B\"};\n"
         THREAD "void A() {}\n" THREAD "void B() {}\n");
     const drx_node_decl *a = drx_node_library_node(library, 0);
     assert_true(a->local_count == 1 && a->locals->register_class == 't');
@@ -218,7 +218,7 @@ static void local_root_signatures_follow_their_associations(void **state)
     }
     drx_shader_release(lower(library, 1));
     drx_node_library_release(library);
-    assert_refused("LocalRootSignature P = {\"SRV(t0)\"}; LocalRootSignature Q = {\"SRV(t1)\"};\n" //
+    assert_refused("LocalRootSignature P = {\"SRV(t0)\"}; LocalRootSignature Q = {\"SRV(t1)\"};\n"
                    THREAD "void A() {}",
                    "g.hlsl:2:46: error: the local root signatures 'P' and 'Q' both apply");
 }

@@ -71,10 +71,12 @@ drx_status drx_node_request_make(const drx_shader_desc *desc, drx_node_request *
              request->profile + strlen("lib"));
     for (size_t i = 0; i < request->arguments.count; i++)
         DRX_TRY(keep_string(request, &request->arguments.items[i]));
-    /* DXC 1.8.2405 forgets that a node with no [NodeLaunch] has a group. The validator holds
-     * barriers to the same rules. */
-    DRX_TRY(insert(&request->arguments, "-Wno-hlsl-barrier"));
     return keep_string(request, &request->name);
+}
+
+drx_status drx_node_request_add(drx_node_request *made, const char *argument)
+{
+    return insert(&made->request.arguments, argument);
 }
 
 /* A request that borrows from the library's. Preprocessed `text` needs no defines or includes. */

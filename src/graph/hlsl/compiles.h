@@ -14,6 +14,9 @@ typedef struct drx_node_request {
 /* `made` starts zeroed, and the caller frees its request whatever the outcome. */
 drx_status drx_node_request_make(const drx_shader_desc *desc, drx_node_request *made);
 
+/* Adds an argument to all later compiles. It is not copied. */
+drx_status drx_node_request_add(drx_node_request *made, const char *argument);
+
 drx_status drx_compile_preprocessed(const drx_node_request *from, drx_shader **out);
 
 /* Lets DXC check the nodes, as a DXIL library, and logs its warnings. `instead` is preprocessed text

@@ -205,6 +205,17 @@ static drx_status make_row_major(drx_front *front, const drx_syntax *field)
     return DRX_PUSH(front->transposed, field) ? DRX_OK : drx_fail_memory();
 }
 
+/* An array's element may be an alias, which the tree does not resolve. */
+static bool may_be_bool(drx_span type)
+{
+    bool is_array = memchr(type.start, '[', (size_t)type.length);
+    for (int i = 0; i < type.length; i++)
+        if (drx_starts_with(type.start + i, "bool"))
+            return true;
+    return is_array && !is_float(type.start) && !drx_starts_with(type.start, "uint") &&
+           !drx_starts_with(type.start, "int");
+}
+
 /* Whether reflection shows the name, so that it cannot change. */
 static bool is_reflected(const drx_front *front, const drx_syntax *node)
 {
@@ -234,6 +245,7 @@ static drx_status edit_declaration(drx_front *front, const drx_syntax *node)
         return drx_fail_memory();
     if (!drx_syntax_is(node, "FieldDecl"))
         return DRX_OK;
+    front->has_bool_members |= may_be_bool(drx_type_of(node));
     if (drx_span_is_nocase(drx_front_semantic(front, node), "SV_DispatchGrid") &&
         !DRX_PUSH(front->grids, node))
         return drx_fail_memory();

@@ -42,6 +42,7 @@ typedef DRX_ARRAY(const drx_syntax *) drx_syntax_list;
 typedef struct drx_front {
     const char *name;
     bool has_templates, row_major; /* by the language version, and by default */
+    bool has_bool_members;
     drx_arena *arena;              /* the library's */
     drx_arena scratch;
     bool failed; /* an allocation whose result nothing needed at once */

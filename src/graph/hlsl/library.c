@@ -48,12 +48,12 @@ static bool lower_launch_modes(const drx_tokens *tokens)
     return changed;
 }
 
-static bool mentions(const drx_tokens *tokens, const char *word)
+static size_t count_tokens(const drx_tokens *tokens, const char *text)
 {
-    const drx_token *token = tokens->list.items + 1;
-    while (token->length && !drx_token_is(token, word))
-        token++;
-    return token->length;
+    size_t count = 0;
+    for (const drx_token *token = tokens->list.items + 1; token->length; token++)
+        count += drx_span_is_nocase(drx_token_span(token), text);
+    return count;
 }
 
 /* The user's own files give the best messages, so they are checked where they can be. */
@@ -62,8 +62,12 @@ static drx_status check(drx_node_library *library, workshop *shop)
     drx_tokens *tokens = &shop->front.tokens;
     DRX_TRY(drx_compile_preprocessed(&library->how, &library->preprocessed));
     DRX_TRY(drx_tokens_read(drx_shader_code(library->preprocessed, NULL), tokens));
+    /* DXC 1.8.2405 forgets that a node with no [NodeLaunch] has a group. Its validator holds
+     * barriers to the same rules, with less exact places. */
+    if (count_tokens(tokens, "\"node\"") > count_tokens(tokens, "NodeLaunch"))
+        DRX_TRY(drx_node_request_add(&library->how, "-Wno-hlsl-barrier"));
     DRX_TRY(drx_compile_checked(&library->how, lower_launch_modes(tokens) ? &tokens->text : NULL,
-                                mentions(tokens, "printf"), &shop->checked));
+                                count_tokens(tokens, "printf"), &shop->checked));
     uint64_t size = 0;
     drx_text container = {.data = (char *)drx_shader_code(shop->checked, &size)};
     container.size = size;
@@ -97,6 +101,7 @@ static drx_status edit(drx_node_library *library, drx_front *front)
 {
     DRX_TRY(drx_edit_declarations(front));
     DRX_TRY(drx_edit_accesses(front));
+    library->how.request.options.bool_members = front->has_bool_members;
     drx_text_printf(&library->edited, "#line 1 \"node_prelude.hlsli\"\n%s%s", drx_hlsli_node_prelude,
                     drx_text_string(&front->strings));
     drx_tokens_write(&front->tokens, &library->edited);
