@@ -30,7 +30,8 @@ bool drx_has_bool_arguments(const drx_spv *module)
 {
     DRX_SPV_EACH (op, module) {
         for (uint32_t word = 4; op->opcode == SpvOpFunctionCall && word < op->count; word++) {
-            const drx_spv_op *signature = drx_spv_operand(module, drx_spv_operand(module, op, 3), 4);
+            const drx_spv_op *signature =
+                drx_spv_operand(module, drx_spv_operand(module, op, 3), 4);
             const drx_spv_op *parameter = drx_spv_operand(module, signature, word - 1);
             if (points_into_buffer(type_of(module, op, word)) &&
                 holds_bool(module, drx_spv_word(parameter, 3), 0))
@@ -75,7 +76,8 @@ static uint32_t rebuild(drx_spv *module, drx_spv_op *place, uint32_t value, uint
         parts[i] = DRX_SPV_EMIT(module, place, SpvOpCompositeExtract, part_type(from, i), value, i);
         parts[i] = rebuild(module, place, parts[i], part_type(to, i), depth + 1);
     }
-    return parts ? drx_spv_emit(module, place, SpvOpCompositeConstruct, wanted, parts, (uint32_t)count)
+    return parts ? drx_spv_emit(module, place, SpvOpCompositeConstruct, wanted, parts,
+                                (uint32_t)count)
                  : 0;
 }
 
@@ -94,7 +96,8 @@ void drx_retype_arguments(drx_spv *module)
         } else if (op->opcode == SpvOpAccessChain) {
             retype_chain(module, op, pointer);
         } else if (op->type != held) {
-            uint32_t loaded = drx_spv_emit(module, op, SpvOpLoad, held, op->words + 3, op->count - 3);
+            uint32_t loaded =
+                drx_spv_emit(module, op, SpvOpLoad, held, op->words + 3, op->count - 3);
             DRX_SPV_REPLACE(module, op, SpvOpCopyObject, rebuild(module, op, loaded, op->type, 0));
         }
     }

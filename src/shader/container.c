@@ -31,7 +31,8 @@ bool drx_container_is_signed(const drx_text *code)
 /* The parts that we read start with four bytes of flags or version, which this skips. */
 static const char *find_part(const drx_text *code, const char *name, uint32_t least, uint32_t *size)
 {
-    uint64_t count = DRX_MIN(drx_container_word(code, PART_COUNT_AT), code->size / sizeof(uint32_t));
+    uint64_t count =
+        DRX_MIN(drx_container_word(code, PART_COUNT_AT), code->size / sizeof(uint32_t));
     for (uint64_t i = 0; i < count; i++) {
         uint64_t at = drx_container_word(code, HEADER_BYTES + i * sizeof(uint32_t));
         uint32_t bytes = drx_container_word(code, at + 4);

@@ -20,7 +20,7 @@ typedef struct drx_options {
     uint32_t language_version; /* 0 for the compiler's default */
     drx_optimization optimization;
     drx_packing packing;
-    uint32_t unity; /* whether includes may name Unity's packages */
+    uint32_t unity;        /* whether includes may name Unity's packages */
     uint32_t bool_members; /* whether to look for the calls that bool_arguments.h describes */
 } drx_options;
 

@@ -1,5 +1,5 @@
-/* What a node library says of its nodes, and what they become. It needs no device. Sizes and offsets
- * follow C's packing, as the work graphs specification says. */
+/* What a node library says of its nodes, and what they become. It needs no device. Sizes and
+ * offsets follow C's packing, as the work graphs specification says. */
 #include "support/harness.h"
 
 #include "base/text.h"
@@ -29,8 +29,8 @@ static const char runtime[] =
 static drx_node_library *library_of(const char *source)
 {
     drx_node_library *library;
-    assert_ok(COMPILE(&library, .path = "g.hlsl", .source = source,
-                      .flags = DRX_SHADER_16BIT_TYPES));
+    assert_ok(
+        COMPILE(&library, .path = "g.hlsl", .source = source, .flags = DRX_SHADER_16BIT_TYPES));
     return library;
 }
 
@@ -51,7 +51,8 @@ static void assert_refused(const char *source, const char *part)
 static const drx_resource_info *resource_named(const drx_shader *shader, const char *name)
 {
     uint32_t i = 0;
-    while (drx_shader_resource(shader, i) && strcmp(drx_shader_resource(shader, i)->name, name) != 0)
+    while (drx_shader_resource(shader, i) &&
+           strcmp(drx_shader_resource(shader, i)->name, name) != 0)
         i++;
     assert_non_null(drx_shader_resource(shader, i));
     return drx_shader_resource(shader, i);
@@ -109,12 +110,11 @@ static void function_attributes_are_described(void **state)
 
 static void outputs_are_described(void **state)
 {
-    drx_node_library *library =
-        library_of("struct R { uint a; };\n" THREAD
-                   "void A(NodeOutput<R> first, ThreadNodeInputRecord<R> i,\n"
-                   "  [MaxRecords(5)] [NodeID(\"T\", 3)] [AllowSparseNodes] EmptyNodeOutput e,\n"
-                   "  [MaxRecordsSharedWith(e)] [NodeArraySize(7)] NodeOutputArray<R> some,\n"
-                   "  [MaxRecords(2)] [UnboundedSparseNodes] EmptyNodeOutputArray many) {}\n");
+    drx_node_library *library = library_of(
+        "struct R { uint a; };\n" THREAD "void A(NodeOutput<R> first, ThreadNodeInputRecord<R> i,\n"
+        "  [MaxRecords(5)] [NodeID(\"T\", 3)] [AllowSparseNodes] EmptyNodeOutput e,\n"
+        "  [MaxRecordsSharedWith(e)] [NodeArraySize(7)] NodeOutputArray<R> some,\n"
+        "  [MaxRecords(2)] [UnboundedSparseNodes] EmptyNodeOutputArray many) {}\n");
     const drx_node_decl *node = drx_node_library_node(library, 0);
     const drx_output_decl *out = node->outputs;
     assert_int_equal(node->output_count, 4);
@@ -168,20 +168,20 @@ static void records_have_c_packing_and_their_size_as_stride(void **state)
 
 static void inner_dispatch_grids_are_found(void **state)
 {
-    drx_node_library *library = library_of(
-        "struct Plain { uint g; }; struct In { uint a; uint2 g : SV_DispatchGrid; };\n"
-        "struct Nested { Plain p; In i; }; struct Heir : Nested { uint b; };\n"
-        "template <typename T> struct Of { double d; T g : SV_DispatchGrid; };\n"
-        "struct Outer { uint a; Of<uint16_t3> o; };\n"
-        "typedef struct { uint g, other; } Alike;\n"
-        "typedef struct { uint g : SV_DispatchGrid, h; } Typed;\n"
-        "struct Unnamed { Alike a; uint b; struct { uint g : SV_DispatchGrid, h; }; };\n"
-        "struct Aliased { Alike a; Typed t; };\n"
-        GRID "void A(DispatchNodeInputRecord<Nested> i) {}\n"                   
-        GRID "void B(DispatchNodeInputRecord<Heir> i) {}\n"                     
-        GRID "void C(DispatchNodeInputRecord<Outer> i) {}\n"                    
-        GRID "void D(DispatchNodeInputRecord<Unnamed> i) {}\n"
-        GRID "void E(DispatchNodeInputRecord<Aliased> i) {}\n");
+    drx_node_library *library =
+        library_of("struct Plain { uint g; }; struct In { uint a; uint2 g : SV_DispatchGrid; };\n"
+                   "struct Nested { Plain p; In i; }; struct Heir : Nested { uint b; };\n"
+                   "template <typename T> struct Of { double d; T g : SV_DispatchGrid; };\n"
+                   "struct Outer { uint a; Of<uint16_t3> o; };\n"
+                   "typedef struct { uint g, other; } Alike;\n"
+                   "typedef struct { uint g : SV_DispatchGrid, h; } Typed;\n"
+                   "struct Unnamed { Alike a; uint b; struct { uint g : SV_DispatchGrid, h; }; };\n"
+                   "struct Aliased { Alike a; Typed t; };\n" GRID
+                   "void A(DispatchNodeInputRecord<Nested> i) {}\n" GRID
+                   "void B(DispatchNodeInputRecord<Heir> i) {}\n" GRID
+                   "void C(DispatchNodeInputRecord<Outer> i) {}\n" GRID
+                   "void D(DispatchNodeInputRecord<Unnamed> i) {}\n" GRID
+                   "void E(DispatchNodeInputRecord<Aliased> i) {}\n");
     static const uint32_t expected[][3] = {{8, 2, 4}, {8, 2, 4}, {16, 3, 2}, {12, 1, 4}, {8, 1, 4}};
     for (uint32_t i = 0; i < 5; i++) {
         const drx_record_type *record = &drx_node_library_node(library, i)->input;
@@ -199,8 +199,8 @@ static void local_root_signatures_follow_their_associations(void **state)
         "SubobjectToExportsAssociation Default = {\"All\", \"\"};\n"
         "LocalRootSignature Own = {\"RootConstants(num32BitConstants = 3, b1, space = 2),\"\n"
         "  \"UAV(u4), DescriptorTable(SRV(t0)), CBV(b5)\"};\n"
-        "SubobjectToExportsAssociation Link = {\"Own\", \"X;B\"};\n"
-        THREAD "void A() {}\n" THREAD "void B() {}\n");
+        "SubobjectToExportsAssociation Link = {\"Own\", \"X;B\"};\n" THREAD "void A() {}\n" THREAD
+        "void B() {}\n");
     const drx_node_decl *a = drx_node_library_node(library, 0);
     assert_true(a->local_count == 1 && a->locals->register_class == 't');
     static const drx_local_parameter expected[] = {{DRX_LOCAL_CONSTANTS, 'b', 1, 2, 0, 12},
@@ -218,17 +218,20 @@ static void local_root_signatures_follow_their_associations(void **state)
     }
     drx_shader_release(lower(library, 1));
     drx_node_library_release(library);
-    assert_refused("LocalRootSignature P = {\"SRV(t0)\"}; LocalRootSignature Q = {\"SRV(t1)\"};\n"
-                   THREAD "void A() {}",
-                   "g.hlsl:2:46: error: the local root signatures 'P' and 'Q' both apply");
+    assert_refused(
+        "LocalRootSignature P = {\"SRV(t0)\"}; LocalRootSignature Q = {\"SRV(t1)\"};\n" THREAD
+        "void A() {}",
+        "g.hlsl:2:46: error: the local root signatures 'P' and 'Q' both apply");
 }
 
 static void resources_are_the_same_in_every_node(void **state)
 {
     drx_node_library *library = library_of(
-        "float First; RWBuffer<float> Loose; uint2 Second; RWBuffer<float> U : register(u3, space1);"
+        "float First; RWBuffer<float> Loose; uint2 Second; RWBuffer<float> U : register(u3, "
+        "space1);"
         "struct R { uint a; };\n" THREAD "void A(NodeOutput<R> B) { Loose[0] = First; }\n"
-        "[Shader(\"node\")] [NodeLaunch(\"coalescing\")] [NumThreads(64, 1, 1)] [WaveSize(8, 32, 16)]"
+        "[Shader(\"node\")] [NodeLaunch(\"coalescing\")] [NumThreads(64, 1, 1)] [WaveSize(8, 32, "
+        "16)]"
         "void B(GroupNodeInputRecords<R> i) { U[i[0].a] = Second.y; }\n");
     drx_shader *a = lower(library, 0), *b = lower(library, 1);
     for (int i = 0; i < 2; i++) {
@@ -285,8 +288,8 @@ static void the_desc_applies(void **state)
                       .source = "#include <size.h>\nstruct R { half a[A * B * C]; };" THREAD
                                 "void N(ThreadNodeInputRecord<R> i) {}",
                       .defines = DRX_STRINGS("A=2"), .include_dirs = DRX_STRINGS("virtual"),
-                      .arguments = DRX_STRINGS("-DB=3", "-T", "lib_6_8", "-enable-16bit-types", "-Zi",
-                                               "-WX", "-fvk-u-shift", "10", "0"),
+                      .arguments = DRX_STRINGS("-DB=3", "-T", "lib_6_8", "-enable-16bit-types",
+                                               "-Zi", "-WX", "-fvk-u-shift", "10", "0"),
                       .include = serve, .include_user = "#define C 5"));
     assert_int_equal(drx_node_library_node(library, 0)->input.size, 60);
     assert_string_equal(drx_node_library_include(library, 0), "virtual/size.h");
@@ -306,10 +309,10 @@ static void the_desc_applies(void **state)
 
 static void places_are_in_the_users_files(void **state)
 {
-    const char *header = scratch_file("a fold\xC3\xA9r/nodes.h",
-                                      "\xEF\xBB\xBF// A comment\r\nstruct R { float f; };\r\n" THREAD
-                                      "\r\nvoid A(RWThreadNodeInputRecord<R> i) {\r\n"
-                                      "  InterlockedCompareStoreFloatBitwise(i.Get().f, 0, 1); }");
+    const char *header = scratch_file(
+        "a fold\xC3\xA9r/nodes.h", "\xEF\xBB\xBF// A comment\r\nstruct R { float f; };\r\n" THREAD
+                                   "\r\nvoid A(RWThreadNodeInputRecord<R> i) {\r\n"
+                                   "  InterlockedCompareStoreFloatBitwise(i.Get().f, 0, 1); }");
     const char *path = scratch_file("a fold\xC3\xA9r/g.hlsl", "#include \"nodes.h\"\n\n" THREAD
                                                               "void B() { uint a = uint2(1, 2); }");
     drx_node_library *library;
@@ -330,10 +333,11 @@ static void places_are_in_the_users_files(void **state)
 
 static void what_cannot_be_lowered_is_refused_by_name(void **state)
 {
-    assert_refused("struct R { uint a; };\ntemplate <typename T> uint f(T x) { return x[0].a; }\n"
-                   "[Shader(\"node\")] [NodeLaunch(\"coalescing\")] [NumThreads(1, 1, 1)]\n"
-                   "void A(RWGroupNodeInputRecords<R> i) { R r[1] = {1}; i[0].a = f(i) + f(r); }",
-                   "g.hlsl:2:44: error: this template's [] is used both on RWGroupNodeInputRecords");
+    assert_refused(
+        "struct R { uint a; };\ntemplate <typename T> uint f(T x) { return x[0].a; }\n"
+        "[Shader(\"node\")] [NodeLaunch(\"coalescing\")] [NumThreads(1, 1, 1)]\n"
+        "void A(RWGroupNodeInputRecords<R> i) { R r[1] = {1}; i[0].a = f(i) + f(r); }",
+        "g.hlsl:2:44: error: this template's [] is used both on RWGroupNodeInputRecords");
     assert_refused(THREAD "void A() {\n  Barrier(ALL_MEMORY, GROUP_SYNC); }", "g.hlsl:2:");
     assert_refused("RWBuffer<uint> drx_state;" THREAD "void A() {}",
                    "g.hlsl:1:16: error: 'drx_state'");
@@ -343,7 +347,8 @@ static void what_cannot_be_lowered_is_refused_by_name(void **state)
 
 static const char two_nodes[] =
     "struct R { uint a; };" THREAD "void A(NodeOutput<R> B) { ThreadNodeOutputRecords<R> o ="
-    " B.GetThreadNodeOutputRecords(1); o.Get().a = 7; o.OutputComplete(); }" THREAD "void B(RWThreadNodeInputRecord<R> i) { i.Get().a++; }";
+    " B.GetThreadNodeOutputRecords(1); o.Get().a = 7; o.OutputComplete(); }" THREAD
+    "void B(RWThreadNodeInputRecord<R> i) { i.Get().a++; }";
 
 static void a_second_compile_runs_no_compiler(void **state)
 {

@@ -27,8 +27,8 @@ static drx_status check_request(const drx_request *request)
         return drx_fail(DRX_INVALID_ARGUMENT, "nodes are written in HLSL");
     if (!drx_starts_with(request->profile, "lib_6_") ||
         strtoul(request->profile + strlen("lib_6_"), NULL, 10) < FIRST_MODEL)
-        return drx_fail(DRX_INVALID_ARGUMENT, "profile '%s' has no nodes; they need lib_6_8 or later",
-                        request->profile);
+        return drx_fail(DRX_INVALID_ARGUMENT,
+                        "profile '%s' has no nodes; they need lib_6_8 or later", request->profile);
     if (request->options.packing != DRX_PACKING_D3D)
         return drx_fail(DRX_INVALID_ARGUMENT, "records have only D3D's packing");
     if (request->options.flags & other_outputs || drx_request_gives_text(request))

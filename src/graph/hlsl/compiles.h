@@ -19,13 +19,14 @@ drx_status drx_node_request_add(drx_node_request *made, const char *argument);
 
 drx_status drx_compile_preprocessed(const drx_node_request *from, drx_shader **out);
 
-/* Lets DXC check the nodes, as a DXIL library, and logs its warnings. `instead` is preprocessed text
- * to stand for the user's files, or NULL. */
+/* Lets DXC check the nodes, as a DXIL library, and logs its warnings. `instead` is preprocessed
+ * text to stand for the user's files, or NULL. */
 drx_status drx_compile_checked(const drx_node_request *from, const drx_text *instead,
                                bool has_printf, drx_shader **out);
 
 /* The shader's code is the text of -ast-dump. */
-drx_status drx_compile_tree(const drx_node_request *from, const drx_text *blanked, drx_shader **out);
+drx_status drx_compile_tree(const drx_node_request *from, const drx_text *blanked,
+                            drx_shader **out);
 
 /* A compute shader, of which DXC's warnings would only repeat those of the check. */
 drx_status drx_compile_lowered(const drx_node_request *from, const drx_text *source,

@@ -35,15 +35,10 @@ static drx_span kind_of(const drx_syntax *node)
 
 static bool is_node_attribute(const drx_syntax *node)
 {
-    static const char *const kinds[] = {"HLSLShaderAttr",
-                                        "HLSLNumThreadsAttr",
-                                        "HLSLWaveSizeAttr",
-                                        "HLSLRootSignatureAttr",
-                                        "HLSLMaxRecordsAttr",
-                                        "HLSLMaxRecordsSharedWithAttr",
-                                        "HLSLAllowSparseNodesAttr",
-                                        "HLSLUnboundedSparseNodesAttr",
-                                        NULL};
+    static const char *const kinds[] = {
+        "HLSLShaderAttr",           "HLSLNumThreadsAttr",           "HLSLWaveSizeAttr",
+        "HLSLRootSignatureAttr",    "HLSLMaxRecordsAttr",           "HLSLMaxRecordsSharedWithAttr",
+        "HLSLAllowSparseNodesAttr", "HLSLUnboundedSparseNodesAttr", NULL};
     return drx_starts_with(node->kind, "HLSLNode") || is_one_of(kind_of(node), kinds);
 }
 
@@ -55,16 +50,11 @@ static void blank_attribute(drx_token *name)
 
 static bool is_subobject(const drx_syntax *node)
 {
-    static const char *const types[] = {"GlobalRootSignature",
-                                        "LocalRootSignature",
-                                        "SubobjectToExportsAssociation",
-                                        "StateObjectConfig",
-                                        "RaytracingShaderConfig",
-                                        "RaytracingPipelineConfig",
-                                        "RaytracingPipelineConfig1",
-                                        "TriangleHitGroup",
-                                        "ProceduralPrimitiveHitGroup",
-                                        NULL};
+    static const char *const types[] = {"GlobalRootSignature",           "LocalRootSignature",
+                                        "SubobjectToExportsAssociation", "StateObjectConfig",
+                                        "RaytracingShaderConfig",        "RaytracingPipelineConfig",
+                                        "RaytracingPipelineConfig1",     "TriangleHitGroup",
+                                        "ProceduralPrimitiveHitGroup",   NULL};
     return drx_syntax_is(node, "VarDecl") && is_one_of(drx_type_of(node), types);
 }
 
@@ -133,7 +123,8 @@ static void replace_character(drx_front *front, const drx_syntax *literal)
 
 static bool is_flags(drx_span type)
 {
-    static const char *const types[] = {"unsigned int", "int", "literal int", "MEMORY_TYPE_FLAG", NULL};
+    static const char *const types[] = {"unsigned int", "int", "literal int", "MEMORY_TYPE_FLAG",
+                                        NULL};
     return is_one_of(type, types);
 }
 
@@ -176,9 +167,9 @@ static bool is_float(const char *scalar)
  * gives an array's element only as it was written. */
 static bool is_integer_matrix(drx_span type)
 {
-    static const char *const scalars[] = {"int",      "uint",     "bool",      "dword",
-                                          "int16_t",  "uint16_t", "int32_t",   "uint32_t",
-                                          "int64_t",  "uint64_t", "min16int",  "min16uint", NULL};
+    static const char *const scalars[] = {
+        "int",      "uint",    "bool",     "dword",    "int16_t",   "uint16_t", "int32_t",
+        "uint32_t", "int64_t", "uint64_t", "min16int", "min16uint", NULL};
     const char *text = drx_skip_prefix_nocase(type.start, "column_major ");
     if (drx_starts_with(text, "matrix<")) {
         const char *sizes = text + strcspn(text, ",\n");

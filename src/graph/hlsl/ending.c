@@ -67,8 +67,7 @@ static const drx_syntax *find_structure(drx_front *front, drx_span type)
         const drx_syntax *node = &front->tree.items[i], *named = node;
         if (!drx_syntax_is(node, "CXXRecordDecl") || node->size == 1)
             continue;
-        if (drx_is_unnamed(drx_name_token(front, node)) &&
-            i + node->size < front->tree.count)
+        if (drx_is_unnamed(drx_name_token(front, node)) && i + node->size < front->tree.count)
             named += node->size; /* its typedef */
         const drx_token *name = drx_name_token(front, named);
         if (name->length <= type.length &&
@@ -107,8 +106,8 @@ static drx_status fill(drx_front *front, const drx_syntax *declaration, const ch
     return DRX_OK;
 }
 
-static void make_object(drx_front *front, const drx_found_node *node, const drx_port *port, const char *name, uint32_t output,
-                        drx_text *out)
+static void make_object(drx_front *front, const drx_found_node *node, const drx_port *port,
+                        const char *name, uint32_t output, drx_text *out)
 {
     drx_text_printf(out, DRX_GRAPH_PREFIX "%s", port->object->name);
     if (port->object->has_record && front->has_templates)
@@ -142,7 +141,8 @@ static drx_status write_call(drx_front *front, const drx_found_node *node, drx_t
     }
     const char *function =
         drx_front_print(front, "%s%s", scope_of(front, node->function), node->decl.function);
-    drx_text_printf(out, "%s(", drx_front_spell(front, (drx_span){function, (int)strlen(function)}));
+    drx_text_printf(out, "%s(",
+                    drx_front_spell(front, (drx_span){function, (int)strlen(function)}));
     for (uint32_t i = 0; i < count; i++)
         drx_text_printf(out, "%sdrx_argument_%" PRIu32, i ? ", " : "", i);
     drx_text_puts(out, "); ");

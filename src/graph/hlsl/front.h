@@ -43,7 +43,7 @@ typedef struct drx_front {
     const char *name;
     bool has_templates, row_major; /* by the language version, and by default */
     bool has_bool_members;
-    drx_arena *arena;              /* the library's */
+    drx_arena *arena; /* the library's */
     drx_arena scratch;
     bool failed; /* an allocation whose result nothing needed at once */
     drx_tokens tokens;

@@ -30,7 +30,8 @@ typedef struct workshop {
     drx_shader *checked, *tree;
 } workshop;
 
-/* D3D's samples have "Broadcasting", which some releases of DXC refuse. Gives whether any changed. */
+/* D3D's samples have "Broadcasting", which some releases of DXC refuse. Gives whether any changed.
+ */
 static bool lower_launch_modes(const drx_tokens *tokens)
 {
     bool changed = false;
@@ -102,8 +103,8 @@ static drx_status edit(drx_node_library *library, drx_front *front)
     DRX_TRY(drx_edit_declarations(front));
     DRX_TRY(drx_edit_accesses(front));
     library->how.request.options.bool_members = front->has_bool_members;
-    drx_text_printf(&library->edited, "#line 1 \"node_prelude.hlsli\"\n%s%s", drx_hlsli_node_prelude,
-                    drx_text_string(&front->strings));
+    drx_text_printf(&library->edited, "#line 1 \"node_prelude.hlsli\"\n%s%s",
+                    drx_hlsli_node_prelude, drx_text_string(&front->strings));
     drx_tokens_write(&front->tokens, &library->edited);
     return status_of(front, &library->edited);
 }

@@ -134,7 +134,8 @@ static drx_status read_node(drx_front *front, uint32_t row, drx_node_decl *node)
         read_node_attribute(front, drx_rdat_item(data, attributes, i), node);
     if (drx_rdat_length(data, inputs)) {
         drx_output_decl input;
-        node->input_writable = read_port(front, drx_rdat_item(data, inputs, 0), &input) & IS_WRITABLE;
+        node->input_writable =
+            read_port(front, drx_rdat_item(data, inputs, 0), &input) & IS_WRITABLE;
         node->input = input.record;
         node->max_input_records = node->launch == DRX_LAUNCH_COALESCING ? input.max_records : 1;
     }
@@ -180,8 +181,8 @@ static drx_status name_ports(drx_front *front, drx_found_node *node)
         uint32_t index = node->port_count - decl->has_input;
         bool is_input = object->role == DRX_ROLE_INPUT;
         if (is_input ? decl->has_input : index == decl->output_count)
-            return drx_front_refuse(front, name, "DXC does not describe this parameter of node '%s'",
-                                    decl->function);
+            return drx_front_refuse(
+                front, name, "DXC does not describe this parameter of node '%s'", decl->function);
         drx_port *port = &node->ports[node->port_count++];
         *port = (drx_port){.parameter = parameter, .object = object, .type = &decl->input};
         decl->has_input |= is_input;
@@ -261,6 +262,7 @@ drx_status drx_find_nodes(drx_front *front)
     }
     if (front->nodes.count == count)
         return DRX_OK;
-    return drx_fail(DRX_UNSUPPORTED, "%s: only %zu of its %" PRIu32 " nodes are in DXC's syntax tree",
-                    front->name, front->nodes.count, count);
+    return drx_fail(DRX_UNSUPPORTED,
+                    "%s: only %zu of its %" PRIu32 " nodes are in DXC's syntax tree", front->name,
+                    front->nodes.count, count);
 }

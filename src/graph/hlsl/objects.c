@@ -27,7 +27,8 @@ const drx_node_object *drx_node_object_named(drx_span name)
 const drx_node_object *drx_node_object_of(drx_span type, drx_span *record)
 {
     *record = (drx_span){"", 0};
-    const char *end = type.start + type.length, *open = memchr(type.start, '<', (size_t)type.length);
+    const char *end = type.start + type.length,
+               *open = memchr(type.start, '<', (size_t)type.length);
     if (!open)
         return drx_node_object_named(type);
     if (*--end != '>') /* an array */

@@ -57,7 +57,8 @@ void drx_record_declare(drx_front *front, size_t record, drx_record_use use, drx
                     name, use, type, padded, name);
     if (padded)
         drx_text_printf(
-            out, "template <> struct drx_padding_of<drx_ref<%s, %u> > { enum { drx_padded = 1 }; }; ",
+            out,
+            "template <> struct drx_padding_of<drx_ref<%s, %u> > { enum { drx_padded = 1 }; }; ",
             type, use);
 }
 
@@ -89,11 +90,11 @@ typedef struct match {
 } match;
 
 /* SPIR-V's name for a structure lacks its namespace, so the members must agree too. */
-static bool is_layout_of(drx_front *front, const drx_syntax *structure, const drx_member_info *layout)
+static bool is_layout_of(drx_front *front, const drx_syntax *structure,
+                         const drx_member_info *layout)
 {
     const drx_token *name = drx_name_token(front, structure);
-    const char *wanted =
-        drx_is_unnamed(name) ? "" : drx_front_spell(front, drx_token_span(name));
+    const char *wanted = drx_is_unnamed(name) ? "" : drx_front_spell(front, drx_token_span(name));
     bool same = strcmp(wanted, layout->type_name) == 0;
     DRX_SYNTAX_CHILDREN (field, structure) {
         name = drx_name_token(front, field);
@@ -150,7 +151,8 @@ static drx_status take_layout(drx_front *front, const drx_resource_info *buffer,
     drx_record_type *type = &record->type;
     if (buffer->stride != type->size)
         return drx_front_refuse(front, record->first_use,
-                                "record '%s' has %" PRIu32 " bytes in D3D but %" PRIu32 " in SPIR-V",
+                                "record '%s' has %" PRIu32 " bytes in D3D but %" PRIu32
+                                " in SPIR-V",
                                 type->name, type->size, buffer->stride);
     drx_member *layout =
         drx_arena_copy(front->arena, drx_member_child(buffer->layout, 0), sizeof *layout);
@@ -175,10 +177,11 @@ static drx_status take_resource(drx_front *front, const drx_resource_info *resou
     const match matrix = search(front, &front->transposed, resource->layout);
     if (!matrix.name)
         return DRX_OK;
-    return drx_front_refuse(front, matrix.name,
-                            "SPIR-V cannot hold the integer matrix '%s' by columns in '%s'; declare "
-                            "it row_major",
-                            matrix.member->name, resource->name);
+    return drx_front_refuse(
+        front, matrix.name,
+        "SPIR-V cannot hold the integer matrix '%s' by columns in '%s'; declare "
+        "it row_major",
+        matrix.member->name, resource->name);
 }
 
 drx_status drx_take_layouts(drx_front *front, const drx_shader *shader)

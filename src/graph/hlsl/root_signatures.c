@@ -6,7 +6,8 @@
 #include "shader/container.h"
 
 /* A subobject's fields. A root signature has bytes; an association, a name and a list of names. */
-enum { KIND, NAME, OFFSET, SIZE, SUBOBJECT = OFFSET, EXPORTS = SIZE };
+enum { KIND, NAME, OFFSET, SIZE };
+enum { SUBOBJECT = OFFSET, EXPORTS = SIZE };
 enum { GLOBAL = 1, LOCAL = 2, ASSOCIATION = 8 };
 
 /* A serialised root signature, as in DXC's DxilRootSignature.h. */
@@ -65,7 +66,8 @@ static bool names(const drx_text *data, uint32_t association, const char *functi
     return !function && !count;
 }
 
-static choice associated(const drx_text *data, uint32_t kind, const char *function, choice otherwise)
+static choice associated(const drx_text *data, uint32_t kind, const char *function,
+                         choice otherwise)
 {
     choice made = no_choice;
     uint32_t rows = drx_rdat_rows(data, DRX_RDAT_SUBOBJECTS);
@@ -79,7 +81,8 @@ static choice associated(const drx_text *data, uint32_t kind, const char *functi
     return made.row == DRX_NO_INDEX ? otherwise : made;
 }
 
-/* As in D3D12, a subobject that no association names is the default, unless one makes another so. */
+/* As in D3D12, a subobject that no association names is the default, unless one makes another so.
+ */
 static choice default_of(const drx_text *data, uint32_t kind)
 {
     choice made = no_choice;
@@ -157,7 +160,8 @@ static void copy_subobject(const drx_front *front, uint32_t row, drx_text *out)
                   out);
 }
 
-static drx_status take_signatures(drx_front *front, drx_found_node *node, choice global, choice local)
+static drx_status take_signatures(drx_front *front, drx_found_node *node, choice global,
+                                  choice local)
 {
     const drx_text *data = &front->runtime_data;
     const drx_syntax *attribute = drx_syntax_child(node->function, "HLSLRootSignatureAttr");
