@@ -124,40 +124,22 @@ static drx_status read_locals(drx_front *front, const drx_text *signature, drx_n
     return DRX_OK;
 }
 
-/* Appends the string literals of a declaration or attribute, and of the variables that it names. */
-static void copy_literals(const drx_front *front, const drx_syntax *holder, drx_text *out);
-
-/* Looks only before `end`, so that a variable cannot lead to itself. */
-static void copy_variable(const drx_front *front, drx_span name, const drx_syntax *end,
-                          drx_text *out)
+static void copy_literals(const drx_token *first, const drx_token *last, drx_text *out)
 {
-    DRX_SYNTAX_CHILDREN (variable, front->tree.items) {
-        const drx_token *own = drx_name_token(front, variable);
-        if (variable + variable->size <= end && drx_syntax_is(variable, "VarDecl") &&
-            own->length == name.length && memcmp(own->start, name.start, (size_t)name.length) == 0)
-            copy_literals(front, variable, out);
-    }
-}
-
-static void copy_literals(const drx_front *front, const drx_syntax *holder, drx_text *out)
-{
-    const drx_token *last = drx_last_token(front, holder);
-    const drx_token *token = holder->name != DRX_NOWHERE ? drx_name_token(front, holder)
-                                                         : drx_first_token(front, holder);
-    while (token++ < last) {
+    for (const drx_token *token = first; token <= last; token++)
         if (*token->start == '"')
             drx_text_printf(out, "%.*s ", token->length, token->start);
-        else if (drx_is_word_letter(*token->start))
-            copy_variable(front, drx_token_span(token), holder, out);
-    }
 }
 
 static void copy_subobject(const drx_front *front, uint32_t row, drx_text *out)
 {
-    const char *name = string_field(&front->runtime_data, row, NAME);
     drx_text_puts(out, out->size ? "\", \" " : "");
-    copy_variable(front, (drx_span){name, (int)strlen(name)}, front->tree.items + front->tree.count,
-                  out);
+    DRX_SYNTAX_CHILDREN (variable, front->tree.items) {
+        const drx_token *name = drx_name_token(front, variable);
+        if (drx_syntax_is(variable, "VarDecl") &&
+            drx_token_is(name, string_field(&front->runtime_data, row, NAME)))
+            copy_literals(name, drx_last_token(front, variable), out);
+    }
 }
 
 static drx_status take_signatures(drx_front *front, drx_found_node *node, choice global,
@@ -166,7 +148,8 @@ static drx_status take_signatures(drx_front *front, drx_found_node *node, choice
     const drx_text *data = &front->runtime_data;
     const drx_syntax *attribute = drx_syntax_child(node->function, "HLSLRootSignatureAttr");
     if (attribute)
-        copy_literals(front, attribute, &node->root_signature);
+        copy_literals(drx_first_token(front, attribute), drx_last_token(front, attribute),
+                      &node->root_signature);
     else if (global.row != DRX_NO_INDEX && global.rival == DRX_NO_INDEX) /* else none is static */
         copy_subobject(front, global.row, &node->root_signature);
     if (local.rival != DRX_NO_INDEX)
