@@ -288,6 +288,7 @@ static drx_status adapt(drx_pipeline *pipeline, const drx_shader *shader,
                                     ? "SPV_KHR_compute_shader_derivatives"
                                     : "SPV_NV_compute_shader_derivatives",
         .float_modes = features->float_modes,
+        .is_software = device->adapter->info.kind == DRX_DEVICE_SOFTWARE,
         .zero_groupshared = options->zero_groupshared,
         .view_offsets = options->view_offsets,
         .unbounded_length = options->unbounded_length,

@@ -59,6 +59,10 @@ static drx_status edit(drx_spv *module, const drx_adaptation *how, drx_print_tab
     if (how->check_feature)
         DRX_TRY(drx_check_code_needs(module, how->check_feature, how->features));
     drx_pass_array_bounds(module, how->unbounded_length);
+    if (how->is_software) {
+        drx_pass_exit_chains(module);
+        drx_pass_found_zero_divisor(module);
+    }
     if (how->zero_groupshared)
         zero_groupshared(module);
     name_derivatives(module, how->derivative_extension);

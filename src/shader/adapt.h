@@ -17,6 +17,7 @@ typedef struct drx_adaptation {
     bool maximal_reconvergence;       /* the device has it */
     const char *derivative_extension; /* the SPIR-V name under which the device has derivatives */
     drx_float_modes float_modes;
+    bool is_software;
     bool zero_groupshared;
     bool view_offsets;
     uint32_t unbounded_length; /* the descriptors behind each unbounded array, if there is one */

@@ -127,6 +127,19 @@ static void a_constant_zero_divisor_gives_infinity(void **state)
                  in, expected);
 }
 
+/* The nearest point of a line whose ends are one point, where only the driver can see that. */
+static void a_divisor_that_cancels_gives_infinity_or_nan(void **state)
+{
+    const uint32_t in[] = {7, 3};
+    const float expected[] = {0, INFINITY};
+    assert_gives(COMPILE("StructuredBuffer<uint> In; RWStructuredBuffer<float> Out;\n" ONE_THREAD
+                         "{ float2 a = In[0], b = In[0], p = In[1];\n"
+                         "Out[0] = saturate(dot(p - a, b - a) / dot(b - a, b - a));\n"
+                         "Out[1] = p.x / dot(b - a, b - a); }",
+                         "-O3"),
+                 in, expected);
+}
+
 static void gis_compares_a_constant_nan_as_d3d_does(void **state)
 {
     const uint32_t in[] = {10}, expected[] = {11};
@@ -343,6 +356,7 @@ int main(void)
         TEST(halves_and_16_bit_integers_saturate),
         TEST(f32tof16_rounds_toward_zero),
         TEST(a_constant_zero_divisor_gives_infinity),
+        TEST(a_divisor_that_cancels_gives_infinity_or_nan),
         TEST(gis_compares_a_constant_nan_as_d3d_does),
         TEST(wave_min_and_max_pass_over_a_nan),
         TEST(min_and_max_ignore_a_nan),

@@ -180,6 +180,22 @@ static void rebuilding_keeps_the_meaning_of_generated_shaders(void **state)
     }
 }
 
+static void the_first_of_many_returns_is_taken(void **state)
+{
+    enum { RETURNS = 120 };
+    drx_text source = {0};
+    drx_text_puts(&source, GROUP "uint look_up(uint c) {\n");
+    for (uint32_t i = 0; i < RETURNS; i++)
+        drx_text_printf(&source, "if (c < %u) return %u;\n", 2 * i + 2, i * i);
+    drx_text_puts(&source, "return 7; }\n" MAIN "{ Out[i] = look_up(i * In[0]); }");
+    const uint32_t in[] = {4};
+    uint32_t expected[THREADS];
+    for (uint32_t i = 0; i < THREADS; i++)
+        expected[i] = 2 * i < RETURNS ? 4 * i * i : 7;
+    assert_gives(COMPILE(source.data, "-O3"), in, expected);
+    drx_text_free(&source);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +203,7 @@ int main(void)
         TEST(a_reduction_may_drop_its_threads_as_it_goes),
         TEST(nested_loops_switches_and_calls_keep_their_meaning),
         TEST(structures_arrays_and_pointers_last_across_a_barrier),
+        TEST(the_first_of_many_returns_is_taken),
         TEST(barriers_that_all_threads_reach_cost_nothing),
         TEST(rebuilding_keeps_the_meaning_of_generated_shaders),
     };

@@ -1,5 +1,6 @@
 /* lavapipe takes a float division by a constant zero as undefined, and may drop the store that
  * follows. So such a component is divided by 1 instead, and multiplied by the zero's reciprocal. */
+#include "shader/passes/device_passes.h"
 #include "shader/passes/passes.h"
 #include "shader/spirv_build.h"
 
@@ -42,4 +43,30 @@ drx_status drx_pass_zero_divisor(drx_spv *module, drx_reflection *reflection)
             multiply_instead(module, op, shape);
     }
     return DRX_OK;
+}
+
+/* The driver finds zeros of its own, such as x - x. So on lavapipe each divisor is tested. */
+void drx_pass_found_zero_divisor(drx_spv *module)
+{
+    DRX_SPV_EACH (op, module) {
+        if (op->opcode != SpvOpFDiv)
+            continue;
+        drx_spv_shape shape = drx_spv_shape_of(module, op->type);
+        uint32_t type = op->type, dividend = drx_spv_word(op, 3), divisor = drx_spv_word(op, 4);
+        if (shape.width != 32 || drx_spv_constant_bits(module, divisor, 0, &(uint64_t){0}))
+            continue;
+        uint32_t words =
+            drx_spv_vector_type(module, drx_spv_int_type(module, 32, false), shape.components);
+        uint32_t bits = DRX_SPV_EMIT(module, op, SpvOpBitcast, words, divisor);
+        bits = DRX_SPV_EMIT(module, op, SpvOpBitwiseAnd, words, bits,
+                            drx_spv_constant(module, words, 0x80000000));
+        bits = DRX_SPV_EMIT(module, op, SpvOpBitwiseOr, words, bits,
+                            drx_spv_constant(module, words, drx_spv_infinity(32)));
+        uint32_t infinity = DRX_SPV_EMIT(module, op, SpvOpBitcast, type, bits);
+        uint32_t product = DRX_SPV_EMIT(module, op, SpvOpFMul, type, dividend, infinity);
+        uint32_t is_zero =
+            DRX_SPV_EMIT(module, op, SpvOpFOrdEqual, drx_spv_condition_type(module, type), divisor,
+                         drx_spv_constant(module, type, 0));
+        DRX_SPV_REPLACE(module, op, SpvOpSelect, is_zero, product, drx_spv_copy(module, op));
+    }
 }
