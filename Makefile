@@ -6,7 +6,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 
 .PHONY: all setup setup-lint setup-dialects demo test-programs test sanitize strict layers lint format \
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
-	bench-programs clean help
+	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -14,6 +14,9 @@ all: setup ## Build build/bin/drx and the library, after installing what they ne
 
 setup:
 	@scripts/setup.sh build dxc layout
+
+setup-oracles:
+	@scripts/setup.sh oracles
 
 setup-lint:
 	@scripts/setup.sh lint
@@ -35,8 +38,14 @@ demo: all ## Run an HLSL shader, a cumulative sum, a job file and two work graph
 test-programs: setup ## Build the tests and examples without running them
 	@scripts/build.sh $(BUILD) all test_programs
 
-test: test-programs ## Run every test under Vulkan validation; ONLY="gpu_* cli" picks some
+test: test-programs setup-oracles ## Run every test under Vulkan validation; ONLY="gpu_* cli" picks some
 	@$(PYTHON) scripts/run_tests.py $(BUILD) --only '$(ONLY)'
+
+sweep: all setup-oracles ## Run every case of every operator against its oracle; ARGS go to pytest
+	@$(PYTHON) scripts/run_tests.py $(BUILD) --timeout 14400 --sweep $(ARGS)
+
+operator-docs: all ## Write docs/operators.md from the operator table
+	@$(PYTHON) scripts/operator_docs.py $(BUILD)/bin/drx docs/operators.md
 
 sanitize: setup ## Run the C and command tests under ASan and UBSan; takes ONLY too
 	@scripts/build.sh $(BUILD)/sanitize -DDRX_SANITIZE=ON all test_programs
@@ -73,6 +82,9 @@ bench: all ## Run the benchmarks beside their peers (needs a GPU, PyTorch and nv
 bench-compile: setup ## Time compiles and cache hits beside the bare DXC call (needs no GPU)
 	@scripts/build.sh $(BUILD) bench-compile
 	@$(BUILD)/bench/compile
+
+bench-operator-compile: all ## Time an operator's cold and cached compile (needs no GPU)
+	@PYTHONPATH=$(BUILD)/python $(PYTHON:-E=) bench/operator_compile.py
 
 bench-layout: all ## Time a struct's page beside clang, and a site at three sizes; takes ARGS
 	@$(PYTHON) bench/layout.py --build $(BUILD) $(ARGS)

@@ -14,12 +14,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[1]
+ORACLES = ROOT / ".deps/oracles/bin/python3"
 LAYERS = "share/vulkan/explicit_layer.d"
 # A finding must not look like the command's own exit status 1 or 2.
 SANITIZER_OPTIONS = {
@@ -40,6 +42,11 @@ class Tally:
     failed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
 
+    def add(self, suite: str, tally: "Tally") -> None:
+        self.passed += tally.passed
+        self.failed += [f"{suite}: {name}" for name in tally.failed]
+        self.skipped += [f"{suite}: {name}" for name in tally.skipped]
+
     def __str__(self) -> str:
         return f"{self.passed} passed, {len(self.failed)} failed, {len(self.skipped)} skipped"
 
@@ -50,6 +57,7 @@ class Suite:
     command: list[str | Path]
     count: Callable[[str], Tally]  # from the output
     variables: dict[str, str] = field(default_factory=dict)  # its own, in the environment
+    own_group: bool = True  # else Ctrl-C reaches it directly, as it must where a thread waits
 
 
 def count_cmocka(output: str) -> Tally:
@@ -72,11 +80,24 @@ def count_pytest(report: Path) -> Tally:
     return tally
 
 
-def pytest_suite(folder: Path, scratch: Path) -> Suite:
-    report = scratch / f"{folder.name}.xml"
+def pytest_suite(folder: Path, scratch: Path, name: str = "") -> Suite:
+    name = name or folder.name
+    report = scratch / f"{name}.xml"
     options = ["-q", "-p", "no:cacheprovider", f"--junit-xml={report}"]
-    command: list[str | Path] = [sys.executable, "-m", "pytest", *options, folder]
-    return Suite(folder.name, command, lambda _: count_pytest(report))
+    python = ORACLES if folder.name == "operators" and ORACLES.exists() else sys.executable
+    command: list[str | Path] = [python, "-m", "pytest", *options, folder]
+    return Suite(name, command, lambda _: count_pytest(report))
+
+
+def operator_suites(scratch: Path, shards: int, options: list[str]) -> list[Suite]:
+    """The operators' tests, in parts that run side by side."""
+    suites = []
+    for shard in range(shards):
+        suite = pytest_suite(ROOT / "tests/operators", scratch, f"operators_{shard}")
+        suite.command += [f"--shard={shard}/{shards}", "--tb=short", *options]
+        suite.own_group = False
+        suites.append(suite)
+    return suites
 
 
 def engine_suite(build: Path) -> Suite:
@@ -139,14 +160,14 @@ def execute(suite: Suite, variables: dict[str, str], timeout: float) -> tuple[st
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
-            start_new_session=True,
+            start_new_session=suite.own_group,
         )
     except OSError as error:
         return "", f"cannot run {suite.command[0]}: {error.strerror}"
     try:
         output = process.communicate(timeout=timeout)[0]
     except (subprocess.TimeoutExpired, KeyboardInterrupt) as stop:
-        os.killpg(process.pid, signal.SIGKILL)
+        (os.killpg if suite.own_group else os.kill)(process.pid, signal.SIGKILL)
         if isinstance(stop, KeyboardInterrupt):
             raise
         return process.communicate()[0], f"timed out after {timeout:g} s"
@@ -155,8 +176,9 @@ def execute(suite: Suite, variables: dict[str, str], timeout: float) -> tuple[st
     return output, f"exit status {process.returncode}" if process.returncode else None
 
 
-def run(suite: Suite, variables: dict[str, str], timeout: float) -> Tally:
-    print(f"{suite.name:<28} ", end="", flush=True)
+def run(suite: Suite, variables: dict[str, str], timeout: float, alone: bool = True) -> Tally:
+    label = f"{suite.name:<28} "
+    print(label * alone, end="", flush=True)
     start = time.monotonic()
     output, trouble = execute(suite, variables, timeout)
     tally = suite.count(output)
@@ -164,10 +186,19 @@ def run(suite: Suite, variables: dict[str, str], timeout: float) -> Tally:
         trouble = "ran no test"
     if trouble and not tally.failed:
         tally = Tally(0, [trouble], tally.skipped)
-    print(f"{tally}  ({time.monotonic() - start:.1f} s)", flush=True)
+    print(f"{label * (not alone)}{tally}  ({time.monotonic() - start:.1f} s)", flush=True)
     if tally.failed:
         print(output, flush=True)
     return tally
+
+
+def run_together(
+    suites: list[Suite], variables: dict[str, str], timeout: float, total: Tally
+) -> None:
+    with ThreadPoolExecutor(len(suites)) as pool:
+        tallies = pool.map(lambda suite: run(suite, variables, timeout, alone=False), suites)
+        for suite, tally in zip(suites, tallies, strict=True):
+            total.add(suite.name, tally)
 
 
 def main() -> int:
@@ -176,6 +207,11 @@ def main() -> int:
     parser.add_argument("--only", default="", help='suites to run, such as "gpu_* cli"')
     parser.add_argument("--sanitize", action="store_true", help="the build has ASan and UBSan")
     parser.add_argument("--timeout", type=float, default=900, help="seconds for each suite")
+    parser.add_argument(
+        "--sweep",
+        nargs=argparse.REMAINDER,
+        help="run only every case of the operators, a process to a core; the rest goes to pytest",
+    )
     options = parser.parse_args()
     build = options.build.resolve()
 
@@ -187,19 +223,21 @@ def main() -> int:
             suites = [suite for suite in suites if suite.name != "project"]
         # Python cannot load a library that was built with ASan.
         if options.sanitize:
-            suites = [suite for suite in suites if suite.name != "python"]
+            suites = [suite for suite in suites if suite.name not in ("python", "operators")]
         patterns = options.only.split() or ["*"]
         for pattern in patterns:
             if not any(fnmatch(suite.name, pattern) for suite in suites):
                 parser.error(f"no suite matches '{pattern}': {' '.join(s.name for s in suites)}")
 
         variables = environment(build, Path(scratch), options.sanitize)
+        if options.sweep is not None:
+            cores = len(os.sched_getaffinity(0))
+            shards = operator_suites(Path(scratch), cores, ["--full", *options.sweep])
+            run_together(shards, variables, options.timeout, total)
+            suites = []
         for suite in suites:
             if any(fnmatch(suite.name, pattern) for pattern in patterns):
-                tally = run(suite, variables, options.timeout)
-                total.passed += tally.passed
-                total.failed += [f"{suite.name}: {name}" for name in tally.failed]
-                total.skipped += [f"{suite.name}: {name}" for name in tally.skipped]
+                total.add(suite.name, run(suite, variables, options.timeout))
 
     for name in total.skipped:
         print(f"SKIPPED {name}")

@@ -3,6 +3,7 @@
  * The short form, drx_function, allocates and initialises for the caller and binds by name. The
  * long form follows DirectML call by call:
  *
+ *   CheckFeatureSupport         drx_device_check_feature_support
  *   CreateOperator              drx_operator_create
  *   CompileOperator             drx_operator_compile
  *   CreateOperatorInitializer   drx_initializer_create
@@ -72,6 +73,15 @@ typedef struct drx_call_desc {
 
 /** Records one run of the function. */
 DRX_API drx_status drx_list_call(drx_list *list, drx_function *function, const drx_call_desc *desc);
+
+/**
+ * DirectML's CheckFeatureSupport, for a DML_FEATURE with its DML_FEATURE_QUERY_* and
+ * DML_FEATURE_DATA_*. A data type is supported if the device can store it and compute with it.
+ * Asking only for feature levels above 6.4 is DRX_UNSUPPORTED.
+ */
+DRX_API drx_status drx_device_check_feature_support(const drx_device *device, uint32_t feature,
+                                                    uint32_t query_size, const void *query,
+                                                    uint32_t data_size, void *data);
 
 /** Checks a desc against DirectML's rules and copies it. */
 DRX_API drx_status drx_operator_create(const struct DML_OPERATOR_DESC *desc, drx_operator **out);

@@ -79,7 +79,7 @@ def test_a_job_that_is_no_file(drx):
         ({"initialValues": [1]}, "initialValues[0]", "initialValuesDataType"),
         (from_file("job.json"), "initialValues.sourcePath", "initialValuesDataType"),
         (from_file("absent.npy"), "initialValues.sourcePath", "no file 'absent.npy'"),
-        (from_file("photo.PNG"), "initialValues.sourcePath", "image files"),
+        (from_file("photo.PNG"), "resampleSize", "[1, channels, height, width]"),
         (from_file("data\new.npy"), "initialValues.sourcePath", "write a backslash as"),
     ],
 )
@@ -129,7 +129,7 @@ def bound_to(output):
         (bound_to({"name": "Data", "counter": "Short"}), ".bindings.OutputTensor", "no counter"),
         (bound_to({"name": "Data", "elementOffset": 4}), "", "overlap"),
         (write("Data", "a.npy", dimensions=[5, 5]), ".dimensions", "more than the 12 values"),
-        (write("Data", "a.jpg"), ".targetPath", "image files"),
+        (write("Data", "a.jpg"), ".dimensions", "[1, channels, height, width]"),
         (write("Data", "."), ".targetPath", "is a folder"),
         (write("Data", "job.json/a.bin"), ".targetPath", "Not a directory"),
         (write("Data", "C:\\out\\a.bin"), ".targetPath", "Windows drive"),

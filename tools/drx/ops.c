@@ -16,6 +16,9 @@ static const char *kind_name(drx_field_kind kind)
         [DRX_FIELD_FLOAT] = "float",
         [DRX_FIELD_BOOL] = "bool",
         [DRX_FIELD_ENUM] = "enum",
+        [DRX_FIELD_INT] = "int",
+        [DRX_FIELD_SIZE_2D] = "size_2d",
+        [DRX_FIELD_SCALAR] = "scalar",
     };
     return (size_t)kind < COUNT_OF(names) && names[kind] ? names[kind] : "other";
 }
@@ -42,6 +45,14 @@ static json_object *field_json(const drx_field_info *field)
     json_put_text(json, "name", field->name);
     json_put_text(json, "kind", kind_name(field->kind));
     json_put_bool(json, "optional", field->optional);
+    if (field->count_field)
+        json_put_text(json, "count_field", field->count_field);
+    if (field->type_field)
+        json_put_text(json, "type_field", field->type_field);
+    if (field->kind == DRX_FIELD_OUTPUT) {
+        json_put_bool(json, "chosen_type", field->chosen & DRX_CHOSEN_TYPE);
+        json_put_bool(json, "chosen_sizes", field->chosen & DRX_CHOSEN_SIZES);
+    }
     if (field->data_types) {
         json_put(json, "data_types", choices_json(field));
         json_put_number(json, "min_rank", field->min_rank);
@@ -60,6 +71,7 @@ static json_object *operator_json(const drx_operator_info *info)
     json_put_number(json, "type", info->type);
     json_put_text(json, "family", info->family);
     json_put_text(json, "summary", info->summary);
+    json_put_text(json, "notes", info->notes);
     json_put_bool(json, "in_place", info->in_place);
     json_put_bool(json, "fusable", info->fusable);
 
@@ -74,6 +86,10 @@ static void print_field(const drx_field_info *field, int name_width)
 {
     printf("  %-*s  %s%s", name_width, field->name, field->optional ? "optional " : "",
            kind_name(field->kind));
+    if (field->count_field)
+        printf("[%s]", field->count_field);
+    if (field->type_field)
+        printf(" of type %s", field->type_field);
     if (field->data_types)
         printf(", rank %" PRIu32 " to %" PRIu32, field->min_rank, field->max_rank);
 
@@ -98,6 +114,8 @@ static void print_operator(const drx_operator_info *info)
     for (uint32_t i = 0; i < info->field_count; i++)
         print_field(drx_operator_info_field(info, i), width);
 
+    if (*info->notes)
+        printf("\n%s\n", info->notes);
     if (info->in_place || info->fusable)
         putchar('\n');
     if (info->in_place)

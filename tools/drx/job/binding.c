@@ -63,15 +63,7 @@ static bool read_view(const struct job *job, const struct node *node, struct bin
 
 static bool read_binding(const struct job *job, const struct node *node, struct binding *binding)
 {
-    *binding = (struct binding){.name = node->key, .place = node_place(node)};
-    struct node_iterator only = {0};
-    if (node_is(node, json_type_array)) {
-        if (node_count(node) != 1)
-            return node_fail(node, "takes one resource, not %zu", node_count(node));
-        node_next(node, &only);
-        node = &only.node;
-    }
-
+    binding->place = node_place(node);
     if (!node->json)
         return true;
     if (node_is(node, json_type_object))
@@ -82,12 +74,38 @@ static bool read_binding(const struct job *job, const struct node *node, struct 
     return binding->resource != NULL;
 }
 
+static bool read_list(const struct job *job, const struct node *list, struct bindings *out)
+{
+    size_t count = node_count(list);
+    for (struct node_iterator each = {0}; node_next(list, &each);) {
+        struct binding *binding = &out->items[out->count++];
+        binding->name = list->key;
+        if (count > 1)
+            *binding = (struct binding){.name = pool_format("%s[%zu]", list->key, each.node.index),
+                                        .key = list->key,
+                                        .list_place = node_place(list),
+                                        .listed = count};
+        if (!read_binding(job, &each.node, binding))
+            return false;
+    }
+    return count || node_wrong(list, "at least one resource");
+}
+
 bool bindings_read(const struct job *job, const struct node *node, struct bindings *out)
 {
     if (node->json && !node_object(node))
         return false;
-    *out = (struct bindings){.items = pool_alloc(node_count(node), sizeof *out->items)};
+    size_t count = 0;
+    for (struct node_iterator each = {0}; node_next(node, &each);)
+        count += node_is(&each.node, json_type_array) ? node_count(&each.node) : 1;
+    *out = (struct bindings){.items = pool_alloc(count, sizeof *out->items)};
     for (struct node_iterator each = {0}; node_next(node, &each);) {
+        if (node_is(&each.node, json_type_array)) {
+            if (!read_list(job, &each.node, out))
+                return false;
+            continue;
+        }
+        out->items[out->count].name = each.node.key;
         if (!read_binding(job, &each.node, &out->items[out->count++]))
             return false;
     }

@@ -2,7 +2,7 @@
 #include "common/watch.h"
 #include "formats/image.h"
 #include "formats/npy.h"
-#include "job/job.h"
+#include "job/image_tensor.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,7 @@ struct write_state {
     uint64_t size; /* bytes of values */
     uint32_t rank; /* 0 for a raw file */
     uint64_t shape[NPY_MAX_RANK];
+    struct image_tensor image; /* for a buffer that is written as one */
 };
 
 static bool read_shape(const struct node *node, struct write_state *write)
@@ -48,6 +49,23 @@ static bool read_shape(const struct node *node, struct write_state *write)
     return true;
 }
 
+/* A buffer becomes an image by its dimensions. */
+static bool read_image_shape(const struct node *command, struct write_state *write)
+{
+    struct node dimensions = node_member(command, "dimensions");
+    struct image_tensor *tensor = &write->image;
+    if (!contents_need_type(&write->contents, command) ||
+        !image_tensor_read_shape(&dimensions, write->contents.type, tensor))
+        return false;
+    if (tensor->channels == 4 && !path_has_extension(write->path, ".png"))
+        return node_fail(&dimensions, "a JPEG file holds 1 or 3 channels, not 4");
+    const struct resource *resource = write->contents.resource;
+    return tensor->size <= resource->size ||
+           node_fail(&dimensions, "%s is more than the %" PRIu64 " values of '%s'",
+                     json_text(dimensions.json), resource->stated_size / tensor->type->size,
+                     resource->name);
+}
+
 static bool read_write_file(const struct job *job, const struct node *node, struct command *self)
 {
     struct write_state *write = self->state;
@@ -56,13 +74,16 @@ static bool read_write_file(const struct job *job, const struct node *node, stru
     if (!contents_read(job, node, &write->contents) || !node_path(&target, &write->path))
         return false;
     bool is_texture = contents->resource->kind == RESOURCE_TEXTURE;
-    if (is_texture && path_is_image(write->path) ? !contents_need_image(contents, &target)
-                                                 : !job_check_data_file(&target, write->path))
+    bool is_image = path_is_image(write->path);
+    if (is_image ? !contents_need_image(contents, &target)
+                 : !job_check_data_file(&target, write->path))
         return false;
     write->path = path_absolute(path_join(job->options.output_folder, write->path));
     write->size = is_texture ? contents->size : contents->resource->stated_size;
     if (!output_check(node_place(&target), write->path))
         return false;
+    if (is_image && !is_texture)
+        return read_image_shape(node, write);
     if (!path_has_extension(write->path, ".npy"))
         return true;
     if (is_texture) {
@@ -96,6 +117,8 @@ static bool write_values(const char *place, const struct write_state *write)
 static bool write_image(const char *place, const struct write_state *write)
 {
     const struct contents *contents = &write->contents;
+    if (contents->resource->kind == RESOURCE_BUFFER)
+        return image_tensor_write(place, write->path, contents->resource->buffer, &write->image);
     bool is_png = path_has_extension(write->path, ".png");
     uint32_t channels = contents->texel.channels;
     if (channels == 2 || (channels == 4 && !is_png))

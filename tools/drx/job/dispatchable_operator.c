@@ -8,6 +8,7 @@
 struct operator_state {
     DML_OPERATOR_DESC desc;
     const drx_operator_info *info;
+    struct ports ports;
     uint32_t execution_flags;
     bool deterministic;
     struct bindings owned;
@@ -48,22 +49,32 @@ static bool is_owned(const DML_BUFFER_TENSOR_DESC *tensor)
     return (tensor->Flags & DML_TENSOR_FLAG_OWNED_BY_DML) != 0;
 }
 
+/* An array's field alone names its first tensor. */
+static bool names_port(const struct binding *binding, const struct port *port)
+{
+    return strcmp(binding->name, port->name) == 0 ||
+           strcmp(pool_format("%s[0]", binding->name), port->name) == 0;
+}
+
 /* The tensor that a binding names, if it is bound at this stage. NULL after reporting. */
 static const DML_BUFFER_TENSOR_DESC *find_tensor(const struct operator_state *op,
                                                  const struct binding *binding, bool owned)
 {
     const char *names = "";
-    for (uint32_t i = 0; i < op->info->field_count; i++) {
-        const drx_field_info *field = drx_operator_info_field(op->info, i);
-        const DML_BUFFER_TENSOR_DESC *tensor = operator_desc_tensor(&op->desc, field);
-        if (!tensor)
+    for (uint32_t i = 0; i < op->ports.count; i++) {
+        const struct port *port = &op->ports.items[i];
+        if (!port->tensor)
             continue;
-        if (strcmp(field->name, binding->name) != 0) {
-            names = list_append(names, field->name);
+        if (binding->listed && strcmp(binding->key, port->name) == 0) {
+            report(binding->list_place, "takes one resource, not %zu", binding->listed);
+            return NULL;
+        }
+        if (!names_port(binding, port)) {
+            names = list_append(names, port->name);
             continue;
         }
-        if (is_owned(tensor) == owned)
-            return tensor;
+        if (is_owned(port->tensor) == owned)
+            return port->tensor;
         report(binding->place, "the tensor is %sOWNED_BY_DML, so it is bound in the %s",
                owned ? "not " : "", owned ? "dispatch command" : "dispatchable");
         return NULL;
@@ -72,13 +83,14 @@ static const DML_BUFFER_TENSOR_DESC *find_tensor(const struct operator_state *op
     return NULL;
 }
 
-static bool need_binding(const char *place, const struct bindings *bindings, const char *name)
+static bool need_binding(const char *place, const struct bindings *bindings,
+                         const struct port *port)
 {
     for (uint32_t i = 0; i < bindings->count; i++) {
-        if (strcmp(bindings->items[i].name, name) == 0)
+        if (names_port(&bindings->items[i], port))
             return true;
     }
-    return fail(place, "its bindings lack %s", name);
+    return fail(place, "its bindings lack %s", port->name);
 }
 
 /* Checks that `bindings` are the owned tensors, or the others. NULL after reporting. */
@@ -91,10 +103,9 @@ static drx_binding *resolve(const struct operator_state *op, const char *place,
         if (!tensor || !tensor_range(&bindings->items[i], tensor, &resolved[i]))
             return NULL;
     }
-    for (uint32_t i = 0; i < op->info->field_count; i++) {
-        const drx_field_info *field = drx_operator_info_field(op->info, i);
-        const DML_BUFFER_TENSOR_DESC *tensor = operator_desc_tensor(&op->desc, field);
-        if (tensor && is_owned(tensor) == owned && !need_binding(place, bindings, field->name))
+    for (uint32_t i = 0; i < op->ports.count; i++) {
+        const struct port *port = &op->ports.items[i];
+        if (port->tensor && is_owned(port->tensor) == owned && !need_binding(place, bindings, port))
             return NULL;
     }
     return resolved;
@@ -126,6 +137,7 @@ static bool read_operator(const struct job *job, const struct node *node, struct
         return false;
 
     node_warn_of_unknown_keys(node); /* one may be the cause of an error below */
+    op->ports = operator_desc_ports(&op->desc, op->info);
     drx_operator *checked = NULL;
     bool ok = succeeded(self->place, drx_operator_create(&op->desc, &checked));
     drx_operator_release(checked);

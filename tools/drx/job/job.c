@@ -43,7 +43,8 @@ bool job_find_input(const struct job *job, const struct node *node, const char *
 bool job_check_data_file(const struct node *node, const char *path)
 {
     if (path_is_image(path))
-        return node_fail(node, "image files such as '%s' are for textures; use .npy", path);
+        return node_fail(node, "only a texture is compared with image files such as '%s'; use .npy",
+                         path);
     if (path_has_extension(path, ".npz"))
         return node_fail(node, "archives such as '%s' are not supported; use .npy", path);
     return true;

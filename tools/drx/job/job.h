@@ -135,6 +135,9 @@ bool contents_stream(const struct contents *contents, uint64_t size, chunk_sink 
 /** Zero means that the job does not say. */
 struct binding {
     const char *name, *place;
+    /* One of several resources listed under a key has the name "KEY[INDEX]". */
+    const char *key, *list_place;
+    size_t listed;
     const struct resource *resource; /* NULL binds null */
     uint64_t element_offset, element_count, element_size;
     drx_format format;

@@ -93,10 +93,45 @@ static bool read_wide_bool(const struct node *node, uint32_t *out)
     return ok;
 }
 
-/* Allocates what a pointer field points to. */
-static void *point_to_new(void *field, size_t size)
+static bool read_size_2d(const struct node *node, DML_SIZE_2D *out)
 {
-    void *target = pool_alloc(1, size);
+    struct node width = node_member(node, "Width");
+    struct node height = node_member(node, "Height");
+    return node_object(node) && node_u32(&width, &out->Width) && node_u32(&height, &out->Height);
+}
+
+/* A number, or an object with the union's member for the type. FLOAT16 has its bits in UInt16. */
+static bool read_scalar_union(const struct node *node, const char *type_field, uint64_t *out)
+{
+    static const char *const prefixes[] = {
+        [DRX_SCALAR_FLOAT] = "Float", [DRX_SCALAR_INT] = "Int", [DRX_SCALAR_UINT] = "UInt"};
+    struct node type_node = node_member(node->parent, type_field);
+    const struct scalar_type *type = NULL;
+    if (!node_scalar_type(&type_node, &type))
+        return false;
+    if (!type)
+        return node_wrong(&type_node, pool_format("the data type of %s", node->key));
+    if (!node_is(node, json_type_object))
+        return node_scalar(node, type, out);
+    if (type == scalar_type_named("FLOAT16"))
+        type = scalar_type_named("UINT16");
+    struct node member =
+        node_member(node, pool_format("%s%" PRIu32, prefixes[type->kind], 8 * type->size));
+    return node_scalar(&member, type, out);
+}
+
+static bool read_int(const struct node *node, int32_t *out)
+{
+    uint64_t bits = 0;
+    bool ok = node_scalar(node, scalar_type_named("INT32"), &bits);
+    *out = (int32_t)bits;
+    return ok;
+}
+
+/* Allocates what a pointer field points to. */
+static void *point_to_new(void *field, size_t count, size_t size)
+{
+    void *target = pool_alloc(count, size);
     memcpy(field, (const void *)&target, sizeof target);
     return target;
 }
@@ -106,30 +141,82 @@ static bool is_tensor(const drx_field_info *field)
     return field->kind == DRX_FIELD_INPUT || field->kind == DRX_FIELD_OUTPUT;
 }
 
+/* The size of what the field points to, or of its array's element; 0 if it is no pointer. */
+static size_t target_size(const drx_field_info *field)
+{
+    if (is_tensor(field))
+        return sizeof(DML_TENSOR_DESC);
+    if (field->kind == DRX_FIELD_ACTIVATION)
+        return sizeof(DML_OPERATOR_DESC);
+    if (field->kind == DRX_FIELD_SCALE_BIAS)
+        return sizeof(DML_SCALE_BIAS);
+    return field->count_field ? sizeof(uint32_t) : 0;
+}
+
+/* The length that a desc states for an array. */
+static uint32_t stated_length(const drx_operator_info *info, const drx_field_info *array,
+                              const uint8_t *fields)
+{
+    uint32_t length = 0;
+    const drx_field_info *field;
+    for (uint32_t i = 0; (field = drx_operator_info_field(info, i)); i++)
+        if (strcmp(field->name, array->count_field) == 0)
+            memcpy(&length, fields + field->offset, sizeof length);
+    return length;
+}
+
 static bool read_operator(const struct node *node, bool fused, DML_OPERATOR_DESC *desc,
                           const drx_operator_info **info);
 
-static bool read_field(const struct node *node, const drx_field_info *field, void *out)
+static bool read_value(const struct node *node, const drx_field_info *field, void *out)
 {
     const drx_operator_info *activation = NULL;
     switch (field->kind) {
     case DRX_FIELD_INPUT:
     case DRX_FIELD_OUTPUT:
-        return read_tensor(node, point_to_new(out, sizeof(DML_TENSOR_DESC)));
+        return read_tensor(node, out);
     case DRX_FIELD_ACTIVATION:
-        return read_operator(node, true, point_to_new(out, sizeof(DML_OPERATOR_DESC)), &activation);
+        return read_operator(node, true, out, &activation);
     case DRX_FIELD_SCALE_BIAS:
-        return read_scale_bias(node, point_to_new(out, sizeof(DML_SCALE_BIAS)));
+        return read_scale_bias(node, out);
     case DRX_FIELD_UINT:
         return node_u32(node, out);
+    case DRX_FIELD_INT:
+        return read_int(node, out);
     case DRX_FIELD_FLOAT:
         return node_float(node, out);
     case DRX_FIELD_BOOL:
         return read_wide_bool(node, out);
-    default:
+    case DRX_FIELD_ENUM:
         return node_enum(node, field->enumeration, out);
+    case DRX_FIELD_SIZE_2D:
+        return read_size_2d(node, out);
+    case DRX_FIELD_SCALAR:
+        return read_scalar_union(node, field->type_field, out);
     }
     return node_fail(node, "this field needs a newer drx command");
+}
+
+/* An array's count comes before it in every desc, so it has been read. */
+static bool read_field(const struct node *node, const drx_operator_info *info,
+                       const drx_field_info *field, uint8_t *fields)
+{
+    size_t size = target_size(field);
+    void *out = fields + field->offset;
+    if (!field->count_field)
+        return read_value(node, field, size ? point_to_new(out, 1, size) : out);
+
+    uint32_t length = stated_length(info, field, fields);
+    if (!node_array(node))
+        return false;
+    if (node_count(node) != length)
+        return node_fail(node, "has %zu entries, but %s is %" PRIu32, node_count(node),
+                         field->count_field, length);
+    uint8_t *elements = point_to_new(out, length, size);
+    for (struct node_iterator each = {0}; node_next(node, &each);)
+        if (!read_value(&each.node, field, elements + each.node.index * size))
+            return false;
+    return true;
 }
 
 static bool read_fields(const struct node *node, bool fused, const drx_operator_info *info,
@@ -146,7 +233,7 @@ static bool read_fields(const struct node *node, bool fused, const drx_operator_
     for (uint32_t i = 0; i < info->field_count; i++) {
         const drx_field_info *field = drx_operator_info_field(info, i);
         bool stays_null = !members[i].parent || (field->optional && !members[i].json);
-        if (!stays_null && !read_field(&members[i], field, out + field->offset))
+        if (!stays_null && !read_field(&members[i], info, field, out))
             return false;
     }
     return true;
@@ -176,13 +263,42 @@ bool operator_desc_read(const struct node *node, DML_OPERATOR_DESC *desc,
     return read_operator(node, false, desc, info);
 }
 
-const DML_BUFFER_TENSOR_DESC *operator_desc_tensor(const DML_OPERATOR_DESC *desc,
-                                                   const drx_field_info *field)
+/* Appends a field's tensors. Without `items` it only counts them. */
+static void add_ports(const DML_OPERATOR_DESC *desc, const drx_operator_info *info,
+                      const drx_field_info *field, struct ports *ports)
 {
-    const void *tensor = NULL;
-    if (is_tensor(field))
-        memcpy((void *)&tensor, (const uint8_t *)desc->Desc + field->offset, sizeof tensor);
-    return tensor ? ((const DML_TENSOR_DESC *)tensor)->Desc : NULL;
+    const void *pointer = NULL;
+    memcpy((void *)&pointer, (const uint8_t *)desc->Desc + field->offset, sizeof pointer);
+    const DML_TENSOR_DESC *tensors = pointer;
+    uint32_t length = field->count_field ? stated_length(info, field, desc->Desc) : 1;
+    for (uint32_t i = 0; ports->items && i < length; i++)
+        ports->items[ports->count + i] = (struct port){
+            .name =
+                field->count_field ? pool_format("%s[%" PRIu32 "]", field->name, i) : field->name,
+            .field = field,
+            .tensor = tensors ? tensors[i].Desc : NULL};
+    ports->count += length;
+}
+
+static struct ports fill_ports(const DML_OPERATOR_DESC *desc, const drx_operator_info *info,
+                               struct port *items)
+{
+    struct ports ports = {.items = items};
+    const drx_field_info *field;
+    for (uint32_t i = 0; (field = drx_operator_info_field(info, i)); i++)
+        if (field->kind == DRX_FIELD_INPUT)
+            add_ports(desc, info, field, &ports);
+    ports.input_count = ports.count;
+    for (uint32_t i = 0; (field = drx_operator_info_field(info, i)); i++)
+        if (field->kind == DRX_FIELD_OUTPUT)
+            add_ports(desc, info, field, &ports);
+    return ports;
+}
+
+struct ports operator_desc_ports(const DML_OPERATOR_DESC *desc, const drx_operator_info *info)
+{
+    uint32_t count = fill_ports(desc, info, NULL).count;
+    return fill_ports(desc, info, pool_alloc(count, sizeof(struct port)));
 }
 
 const char *operator_name_hint(const char *name)

@@ -1,4 +1,4 @@
-#include "job/job.h"
+#include "job/image_tensor.h"
 
 #include <string.h>
 
@@ -54,8 +54,9 @@ bool resource_read(const struct job *job, const struct node *node,
     if (node_is(&values, json_type_string) &&
         strcmp(json_object_get_string(values.json), "deferred") == 0)
         return node_fail(&values, "\"deferred\" resources are not supported");
-    return values_read(job, &values, type, &resource->values) && read_size(node, resource) &&
-           read_offset(node);
+    bool ok = image_tensor_is_named(&values) ? image_tensor_read(job, node, type, &resource->values)
+                                             : values_read(job, &values, type, &resource->values);
+    return ok && read_size(node, resource) && read_offset(node);
 }
 
 static bool upload_chunk(void *user, uint64_t offset, const void *data, size_t size)
