@@ -14,7 +14,7 @@ from pathlib import Path
 
 from dispatch import ROOT, RUNS, output
 
-SITE_RECORDS = (400, 2000, 10000)
+SITE_RECORDS = (200, 1000, 5000)
 # The arguments, and the record's size on x64 and x86 as Microsoft's headers give it.
 PAGES = [
     (["d3d12_types.h", "D3D12_SET_WORK_GRAPH_DESC"], [80, 80]),
@@ -75,11 +75,11 @@ def time_page(drx: Path, clang: Path, arguments: list[str], sizes: list[int]) ->
 
 
 def generated_header(count: int) -> str:
-    """Each record holds one of the first ten, and points to the one before it."""
+    """Each record holds one of the first ten and points to another, so its reach is bounded."""
     text = "struct R0 { int first; };\n"
     for i in range(1, count):
         text += (
-            f"struct R{i} {{ char tag; struct R{(i - 1) % 10} held; struct R{i - 1} *previous;\n"
+            f"struct R{i} {{ char tag; struct R{(i - 1) % 10} held; struct R{i % 7} *other;\n"
             "    unsigned low : 3, high : 9; union { double real; short parts[3]; }; };\n"
         )
     return text
