@@ -30,10 +30,20 @@ file(CREATE_LINK ../../lib ${package}/lib SYMBOLIC)
 
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/directrix/*.h)
 add_custom_command(OUTPUT ${package}/_ffi.py
-    COMMAND ${DRX_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/declare.py ${CMAKE_C_COMPILER}
+    COMMAND ${DRX_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/generate/declarations.py ${CMAKE_C_COMPILER}
         ${PROJECT_SOURCE_DIR}/include ${package}/_ffi.py
-    DEPENDS declare.py ${headers} VERBATIM)
+    DEPENDS generate/declarations.py ${headers} VERBATIM)
 set(generated ${package}/_ffi.py)
+
+# The stub is written by loading the library, which Python cannot do with a sanitized one.
+if(NOT DRX_SANITIZE)
+    list(TRANSFORM names PREPEND directrix/ OUTPUT_VARIABLE sources)
+    add_custom_command(OUTPUT ${package}/ml/__init__.pyi
+        COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${DRX_PYTHON}
+            ${CMAKE_CURRENT_SOURCE_DIR}/generate/stubs.py ${package}/ml/__init__.pyi
+        DEPENDS generate/stubs.py ${sources} ${package}/_ffi.py directrix VERBATIM)
+    list(APPEND generated ${package}/ml/__init__.pyi)
+endif()
 
 add_custom_target(python ALL DEPENDS ${generated})
 add_dependencies(python directrix)

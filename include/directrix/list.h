@@ -102,6 +102,13 @@ DRX_API const drx_list_info *drx_list_get_info(const drx_list *list);
  */
 DRX_API drx_status drx_list_submit(drx_list *list, drx_fence **fence);
 
+/**
+ * Makes the list's submissions fail with DRX_TIMEOUT where they would go on with a work graph,
+ * until the list is reset. Another thread may call it while one is in drx_list_submit(), which
+ * then returns once the work that it has queued has ended.
+ */
+DRX_API void drx_list_cancel(drx_list *list);
+
 /** Waits for the submission to end. A time-out of 0 polls; see DRX_FOREVER. */
 DRX_API drx_status drx_fence_wait(drx_fence *fence, uint64_t timeout_ns);
 DRX_API void drx_fence_release(drx_fence *fence);

@@ -235,6 +235,12 @@ drx_status drx_list_submit(drx_list *list, drx_fence **fence)
     return status;
 }
 
+void drx_list_cancel(drx_list *list)
+{
+    if (list)
+        atomic_store(&list->recording->cancelled, true);
+}
+
 drx_status drx_fence_wait(drx_fence *fence, uint64_t timeout_ns)
 {
     DRX_REQUIRE(fence);

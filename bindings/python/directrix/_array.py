@@ -10,7 +10,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._commands import WriteBack, prepare_transfer
+from ._commands import prepare_transfer
 from ._device import Device, default_device
 from ._errors import DTypeError, InvalidArgumentError
 from ._host import LITERALS, UNTYPED, DType, HostArray, as_numpy, convert, packed, storable
@@ -18,8 +18,6 @@ from ._native import NULL, CData, check, create, desc, ffi, lib
 
 Shape = SupportsIndex | Sequence[SupportsIndex]
 
-# An upload this large may have to wait for staging memory behind earlier work.
-_WAITING_UPLOAD_BYTES = 1 << 20
 _DLPACK_CPU = (1, 0)
 
 
@@ -85,7 +83,8 @@ class Array:
         if storable(host.dtype) != self.dtype:
             raise DTypeError(f"the array has dtype {self.dtype}, and the values have {host.dtype}")
         host = packed(np.broadcast_to(host, self.shape))
-        prepare_transfer(self.device, wait=host.nbytes >= _WAITING_UPLOAD_BYTES)
+        prepare_transfer(self.device, wait=False)
+        self.device._await_upload(host.nbytes)
         check(lib.drx_buffer_write(self._handle, self._offset, bytes_of(host), host.nbytes))
 
     def reshape(self, shape: Shape, *more: int) -> Array:
@@ -213,21 +212,7 @@ def array(values: Any, dtype: DTypeLike | None = None, *, device: Device | None 
 
 def upload(host: HostArray, device: Device) -> Array:
     """`host` is packed. The new buffer is in no list, so this may be done while recording."""
-    if host.nbytes >= _WAITING_UPLOAD_BYTES:
-        device.wait()
+    device._await_upload(host.nbytes)
     made = (zeros if host.nbytes % 4 else empty)(host.shape, host.dtype, device=device)
     check(lib.drx_buffer_write(made._handle, 0, bytes_of(host), host.nbytes))
     return made
-
-
-def stand_in(name: str, host: HostArray, device: Device, write_backs: list[WriteBack]) -> Array:
-    """A device copy of a host array that the device will write, and its way back."""
-    require_writable(name, host)
-    made = upload(packed(host), device)
-    write_backs.append(lambda: np.copyto(host, made.numpy()))
-    return made
-
-
-def require_writable(name: str, host: HostArray) -> None:
-    if not host.flags.writeable:
-        raise InvalidArgumentError(f"{name} is written, but the host array is read-only")

@@ -8,20 +8,65 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar, Token
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
 
 from ._device import SLICE_SECONDS, Device, default_device, wait_in_slices
 from ._errors import DTypeError, InvalidArgumentError
+from ._host import HostArray
 from ._native import NULL, CData, check, create, fail, lib, read_info, result, string
 
 if TYPE_CHECKING:
     from ._array import Array
 
-# Copies a result back into the host array that was bound in its place.
-WriteBack = Callable[[], None]
+Held = TypeVar("Held")
 
 open_list: ContextVar[CommandList | None] = ContextVar("open_list", default=None)
 _submitter = concurrent.futures.ThreadPoolExecutor(thread_name_prefix="directrix")
+
+
+@dataclass(frozen=True, eq=False)
+class WriteBack:
+    """Copies an Array or Texture into the host array that it stands in for."""
+
+    host: HostArray
+    source: Any
+
+    def __call__(self) -> None:
+        values = self.source.numpy()
+        if values.size != self.host.size:
+            values = values[..., :3]  # RGB is held as RGBA
+        np.copyto(self.host, values.reshape(self.host.shape))
+
+
+class Staging:
+    """The device's copies of one call's host values."""
+
+    _held: tuple[object, ...] = ()
+    write_backs: tuple[WriteBack, ...] = ()
+
+    def hold(self, value: Held) -> Held:
+        self._held += (value,)
+        return value
+
+    def stand_in(self, name: str, host: HostArray) -> Any:
+        """What holds the newer values of a host array that is yet to be written, or None."""
+        commands = open_list.get()
+        for pending in (*(commands._write_backs if commands else ()), *self.write_backs):
+            if pending.host.__array_interface__ == host.__array_interface__:
+                return pending.source
+            if np.shares_memory(pending.host, host):
+                raise InvalidArgumentError(
+                    f"{name} overlaps a host array that the device has yet to write; "
+                    "use a device array"
+                )
+        return None
+
+    def write_back(self, name: str, host: HostArray, source: object) -> None:
+        if not host.flags.writeable:
+            raise InvalidArgumentError(f"{name} is written, but the host array is read-only")
+        self.write_backs += (WriteBack(host, source),)
 
 
 @dataclass(frozen=True)
@@ -96,6 +141,7 @@ class CommandList:
                 concurrent.futures.wait([future], SLICE_SECONDS)
         except BaseException:
             self.device._abandoned = future
+            lib.drx_list_cancel(self._handle)
             raise
         return future.result()
 
@@ -221,7 +267,9 @@ def issue(
     if commands := open_list.get():
         if status := record(commands._handle, subject, call):
             fail(status)
-        commands._write_backs += write_backs
+        for write_back in write_backs:
+            if all(write_back.source is not other.source for other in commands._write_backs):
+                commands._write_backs.append(write_back)
         return
     try:
         handle = device._spare_lists.pop()

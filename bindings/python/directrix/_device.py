@@ -16,6 +16,8 @@ from ._native import CData, check, create, desc, ffi, items, lib, read_info, str
 
 # Python runs signal handlers only between calls, so a wait is made of slices this long.
 SLICE_SECONDS = 0.05
+# An upload this large may wait for staging memory behind earlier work, where no signal reaches.
+_WAITING_UPLOAD_BYTES = 1 << 20
 _NO_DEVICE = (
     "no Vulkan device was found. Install your GPU's Vulkan driver, or to run on the CPU: "
     'pip install "directrix[cpu]"'
@@ -103,6 +105,10 @@ class Device:
             while not abandoned.done():
                 concurrent.futures.wait([abandoned], SLICE_SECONDS)
             self._abandoned = None
+
+    def _await_upload(self, size: int) -> None:
+        if size >= _WAITING_UPLOAD_BYTES:
+            self.wait()
 
     def __repr__(self) -> str:
         return f"<directrix.Device {self.info.name!r}>"

@@ -4,6 +4,7 @@
 """
 
 import dataclasses
+import functools
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -101,9 +102,10 @@ def items(function: Callable[..., CData], owner: CData) -> Iterator[CData]:
     return itertools.takewhile(bool, (function(owner, i) for i in itertools.count()))
 
 
+@functools.cache
 def _enumerators(kind: CData) -> dict[str, int]:
     start = len(os.path.commonprefix(list(kind.relements)).rpartition("_")[0]) + 1
-    return {name[start:].lower(): value for name, value in kind.relements.items()}
+    return {name[start:].lower(): value for value, name in sorted(kind.elements.items())}
 
 
 def enum_value(kind: str, name: str) -> int:

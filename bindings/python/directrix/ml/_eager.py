@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._array import Array, allocate, array, empty, stand_in
-from .._commands import WriteBack, open_list, recording
+from .._array import Array, allocate, array, empty
+from .._commands import Staging, open_list, recording
 from .._device import Device, default_device
+from .._errors import DTypeError, InvalidArgumentError
 from .._host import LITERALS, DType, as_numpy, convert
 from .._native import lib
 from ._desc import Desc
@@ -116,13 +117,13 @@ class Caller:
         device = device or self._device_for(values)
         key: list[Hashable] = [self, "staged", *values]
         arrays: list[Array] = []
-        write_backs: list[WriteBack] = []
+        staging = Staging()
         for name, value in values.items():
             if name not in self._tensors:
                 key.append(_freeze(value))
                 continue
             if name == "out":
-                staged = [_output(item, device, write_backs) for item in listed(value)]
+                staged = [_output(item, device, staging) for item in listed(value)]
             else:
                 field = self._inputs[name]
                 items = value if field.count_field else [value]
@@ -130,9 +131,8 @@ class Caller:
             values[name] = staged
             arrays += map(_storage, staged)
             key.append(tuple(getattr(t, "tensor", None) or (t.shape, t.dtype) for t in staged))
-        return self._run(
-            self._prepared(tuple(key), values, device), given, device, arrays, write_backs
-        )
+        prepared = self._prepared(tuple(key), values, device)
+        return self._run(prepared, given, device, arrays, staging.write_backs)
 
     def _input(self, field: Field, value: Any, given: dict[str, Any], device: Device) -> Any:
         if isinstance(value, Array) and value._offset % _ALIGNMENT:
@@ -145,7 +145,7 @@ class Caller:
         literal = isinstance(value, LITERALS) and not isinstance(value, np.generic)
         if literal and (dtype := self._dtype_beside(field, given)):
             value = convert(value, dtype)
-        return array(value, device=device)
+        return array(value, device=device) if literal else _staged(field.name, value, device)
 
     def _dtype_beside(self, field: Field, given: dict[str, Any]) -> DType | None:
         """Python's numbers take the dtype of an array whose field allows the same types."""
@@ -158,10 +158,22 @@ class Caller:
         return None
 
 
-def _output(value: Any, device: Device, write_backs: list[WriteBack]) -> Array | Strided:
+def _staged(name: str, value: Any, device: Device) -> Array:
+    host = as_numpy(value)
+    newer = Staging().stand_in(name, host)
+    if newer is not None and not isinstance(newer, Array):
+        raise InvalidArgumentError(f"{name} is yet to be written as a texture")
+    return array(host, device=device) if newer is None else newer
+
+
+def _output(value: Any, device: Device, staging: Staging) -> Array | Strided:
     if isinstance(value, Array | Strided):
         return value
-    return stand_in("out", as_numpy(value), device, write_backs)
+    if isinstance(value, LITERALS):
+        raise DTypeError(f"out takes an array, not {type(value).__name__}")
+    made = _staged("out", value, device)
+    staging.write_back("out", as_numpy(value), made)
+    return made
 
 
 def function_for(op: Operator, name: str) -> Callable[..., Any]:
