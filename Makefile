@@ -7,6 +7,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 .PHONY: all setup setup-lint setup-dialects demo test-programs test sanitize strict layers lint format \
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
+.PHONY: site setup-browser
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -97,6 +98,14 @@ bench-dispatch: bench-programs ## Time dispatches, copies and start-up beside pl
 
 bench-graph: bench-programs ## Time work graphs beside plain indirect dispatches; takes ARGS
 	@$(BUILD)/bench/graph bench/graphs $(ARGS)
+
+site: HEADERS = $(file <tools/layout/pages/site_headers.txt)
+site: all ## Build the struct reference for Win32 and DirectX in build/site; takes HEADERS, ARGS
+	rm -rf $(BUILD)/site
+	$(BUILD)/bin/drx layout $(strip $(HEADERS)) '*' --format html -o $(BUILD)/site $(ARGS)
+
+setup-browser: ## Install what the tests of the site need, less Chromium itself
+	@scripts/setup.sh browser
 
 clean: ## Delete what was built, but not .deps
 	rm -rf $(BUILD) dist

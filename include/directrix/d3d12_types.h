@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A d3d12.h from before work graphs, such as mingw-w64's, has these, and may come first. */
+#ifndef __d3d12_h__
 typedef uint64_t D3D12_GPU_VIRTUAL_ADDRESS;
 
 typedef struct D3D12_GPU_VIRTUAL_ADDRESS_RANGE {
@@ -26,6 +28,7 @@ typedef struct D3D12_GPU_VIRTUAL_ADDRESS_RANGE_AND_STRIDE {
     uint64_t SizeInBytes;
     uint64_t StrideInBytes;
 } D3D12_GPU_VIRTUAL_ADDRESS_RANGE_AND_STRIDE;
+#endif
 
 typedef struct D3D12_NODE_ID {
     const wchar_t *Name;

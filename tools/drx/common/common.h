@@ -64,6 +64,9 @@ const char *suggestion_text(const struct suggestion *suggestion);
 /** Adds an item to a comma-separated list, which starts as "". */
 const char *list_append(const char *list, const char *item);
 
+/** A copy of `text` in the pool, with its ASCII letters in lower case. */
+const char *lower_case(const char *text);
+
 /** What follows `prefix` in `text`, in any letter case; all of `text` if it starts otherwise. */
 const char *skip_prefix(const char *text, const char *prefix);
 

@@ -62,3 +62,11 @@ const char *skip_prefix(const char *text, const char *prefix)
     size_t length = strlen(prefix);
     return strncasecmp(text, prefix, length) == 0 ? text + length : text;
 }
+
+const char *lower_case(const char *text)
+{
+    char *lower = pool_format("%s", text);
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return lower;
+}

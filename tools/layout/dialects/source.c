@@ -20,20 +20,25 @@ bool shape_stands_alone(const struct source *source, const struct shape *shape)
     return !shape->record->is_anonymous || !source->language->rules.inlines_anonymous;
 }
 
+/* Records further away are only declared, or a site of linked records would grow as their square. */
+enum { FURTHEST_DEFINED = 4 };
+
 /** The state of the search for types. */
 struct search {
     struct source *source;
     struct pointers all;   /* shapes, as found */
     struct pointers queue; /* those that will be defined */
+    unsigned distance; /* of the shape being searched */
 };
 
-static struct shape *declare(struct search *search, const struct record *record)
+static struct shape *declare(struct search *search, const struct record *record, unsigned distance)
 {
     struct source *source = search->source;
     struct shape *shape = shape_of(source, record);
     if (!shape) {
         shape = pool_alloc(1, sizeof *shape);
         shape->record = record;
+        shape->distance = distance;
         shape->targets = record->targets & source->targets;
         shape->name = scope_claim_global(&source->globals, &source->language->naming, record->name);
         scope_add(&source->by_name, record->name, shape);
@@ -77,9 +82,9 @@ static void find_in(struct search *search, const struct type *type, enum reach r
     if (type->kind == TYPE_ENUM) {
         add_enum(search->source, type->enumeration);
     } else if (type->kind == TYPE_RECORD) {
-        struct shape *shape = declare(search, type->record);
+        struct shape *shape = declare(search, type->record, search->distance + (reach != BY_VALUE));
         shape->is_pointed_to |= reach != BY_VALUE;
-        if (reach == BY_VALUE || (reach == BY_POINTER && !is_only_pointed_to(type->record)))
+        if (reach == BY_VALUE || (reach == BY_POINTER && shape->distance <= FURTHEST_DEFINED && !is_only_pointed_to(type->record)))
             define(search, shape);
     } else if (type->kind == TYPE_POINTER) {
         find_in(search, type->inner, reach == BY_VALUE ? BY_POINTER : reach);
@@ -169,13 +174,14 @@ void source_prepare(struct source *source)
     /* Those asked for have the first choice of names. */
     struct search search = {.source = source};
     for (size_t i = 0; i < source->selected_count; i++)
-        declare(&search, source->selected[i]);
+        declare(&search, source->selected[i], 0);
 
     for (size_t i = 0; i < source->selected_count; i++) {
         size_t first = search.queue.count;
         define(&search, shape_of(source, source->selected[i]));
         for (size_t next = first; next < search.queue.count; next++) {
             const struct shape *shape = search.queue.items[next];
+            search.distance = shape->distance;
             EACH_FIELD (field, shape)
                 find_in(&search, field->type, BY_VALUE);
         }

@@ -61,6 +61,7 @@ struct shape {
     const struct record *record;
     const char *name;
     target_set targets;
+    unsigned distance;  /* in pointers, from a record that was asked for */
     bool is_defined;    /* else it is only declared, for pointers */
     bool is_pointed_to; /* by a field or in a signature */
     bool is_forward;    /* pointed to before its definition ends */

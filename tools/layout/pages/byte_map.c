@@ -22,7 +22,8 @@ static void start_row(struct map *map, uint64_t start, uint64_t height)
         return;
     html_print(map->html, map->has_row ? "</div>\n" : "");
     if (overlaps)
-        html_print(map->html, "<div class=\"or\">%w</div>\n", "or");
+        html_print(map->html, "<div class=\"or\" style=\"--bit:%u\">%w</div>\n", start % ROW_BITS,
+                   "or");
     map->has_row = true;
     map->row = start / ROW_BITS;
     html_print(map->html, "<div class=\"row h%u\"><b>%u</b>", min_u64(height, TALLEST_BLOCK),

@@ -34,9 +34,7 @@ static void name_files(const struct catalog *catalog)
     json_object *uses = allocated(json_object_new_object());
     for (size_t i = 0; i < catalog->count; i++) {
         const char *stem = plain_name(catalog->pages[i].name);
-        char *lower = pool_format("%s", stem);
-        for (char *c = lower; *c; c++)
-            *c = (char)tolower((unsigned char)*c);
+        const char *lower = lower_case(stem);
         uint64_t use = json_object_get_uint64(json_object_object_get(uses, lower)) + 1;
         json_put_number(uses, lower, use);
         catalog->pages[i].file = use > 1 || is_device(lower)

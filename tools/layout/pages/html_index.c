@@ -6,12 +6,13 @@
 #include <string.h>
 #include <strings.h>
 
-/* By header; within one, the records and then the enums, in order of name. */
+/* By header, with internal ones last; within one, the records and then the enums, by name. */
 static int compare_for_index(const void *first, const void *second)
 {
     const struct page *a = first;
     const struct page *b = second;
-    int order = strcasecmp(a->header, b->header);
+    int order = (a->header[0] == '_') - (b->header[0] == '_');
+    order = order ? order : strcasecmp(a->header, b->header);
     order = order ? order : strcmp(a->header, b->header);
     order = order ? order : !a->record - !b->record;
     return order ? order : strcmp(a->name, b->name);
@@ -92,7 +93,7 @@ void html_write_index(const struct html *html)
     html_print(html, "<h1 class=\"title\">%w</h1>\n<p class=\"lead\">%w</p>\n", "Struct reference",
                "The layout of each type on every target, with definitions to copy.");
     write_totals(html);
-    html_print(html, "<nav aria-label=\"%w\"><ul class=\"chips\">\n", "Headers");
+    html_print(html, "<nav aria-label=\"%w\"><ul>\n", "Headers");
     for (const struct page *page = first; page < end; page = header_end(page, end))
         html_print(html, "<li><a href=\"#h.%s\">%s <small>%u</small></a></li>\n",
                    plain_name(page->header), page->header,

@@ -1,5 +1,6 @@
 /* The page of a record or an enum. An anchor with a dot is a member's, so no name takes ours. */
 #include "pages/site.h"
+#include "parser/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ static void write_heading(const struct html *html, const char *kind, const char 
         html_print(html, "<a class=\"manual\" href=\"%s\">%s</a>\n", link,
                    link_title(link, html->pages->locale));
     const char *search = search_link(page->name, page->header, html->pages->locale);
-    if (link && search)
+    if (link && search && strcmp(link, search) != 0)
         html_print(html, "<a href=\"%s\">%w</a>\n", search, "Search Microsoft Learn");
     html_print(html, "</p>\n<h1>%b</h1>\n", page->name);
     if (page->description)
@@ -79,19 +80,17 @@ static void write_name_and_type(const struct html *html, const struct line *line
         html_print(html, "<td class=\"type\">%b</td>", field ? field->declared : "");
 }
 
-/* A name with a form for each target has a line for each; the one for the first has the anchor. */
-static bool takes_anchor(const struct table *table, const struct line *line, target_set targets)
+/* A name that differs among targets has several lines, and the first takes its anchor. */
+static void write_anchor(const struct html *html, struct lh_table *anchors, const char *name)
 {
-    if (!line->path || line->targets == targets)
-        return line->path != NULL;
-    for (const struct line *other = line; other-- > table->lines && other->targets != targets;) {
-        if (other->path && strcmp(other->path, line->path) == 0)
-            return false;
-    }
-    return true;
+    if (!name || table_get(anchors, name))
+        return;
+    table_put(anchors, name, name);
+    html_print(html, " id=\"m.%s\"", name);
 }
 
-static void write_line(const struct html *html, const struct table *table, uint64_t index)
+static void write_line(const struct html *html, struct lh_table *anchors, const struct table *table,
+                       uint64_t index)
 {
     const struct line *line = &table->lines[index];
     target_set targets = html->page->record->targets;
@@ -99,8 +98,7 @@ static void write_line(const struct html *html, const struct table *table, uint6
         html_print(html, "<tr class=\"%s\"", line->field ? "group" : "padding");
     else
         html_print(html, "<tr class=\"hue%u\"", line_hue(line));
-    if (takes_anchor(table, line, targets))
-        html_print(html, " id=\"m.%s\"", line->path);
+    write_anchor(html, anchors, line->path);
     html_print(html, " data-line=\"%u\">", index);
 
     write_name_and_type(html, line);
@@ -126,8 +124,10 @@ static void write_fields(const struct html *html, const struct table *table)
                "Fields");
     write_table_head(html, table, html->page->record->targets);
     html_print(html, "<tbody>\n");
+    struct lh_table *anchors = table_of_names();
     for (size_t i = 0; i < table->count; i++)
-        write_line(html, table, i);
+        write_line(html, anchors, table, i);
+    lh_table_free(anchors);
     html_print(html, "</tbody></table></div>\n<p class=\"note\">%w %w</p>\n", BYTES_NOTE,
                table->has_bits ? BITS_NOTE : "");
 }
@@ -160,16 +160,19 @@ static void write_record(const struct html *html, const struct record *record)
     write_sizes(html, record->targets, record->size, record->align);
     write_fields(html, &table);
     html_write_byte_maps(html, &table);
-    write_definitions(html, record);
+    if (html->pages->dialect_count)
+        write_definitions(html, record);
 }
 
-static void write_enumerator(const struct html *html, const struct enumerator *enumerator)
+static void write_enumerator(const struct html *html, struct lh_table *anchors,
+                             const struct enumerator *enumerator)
 {
     const struct enumeration *enumeration = html->page->enumeration;
     uint64_t size = enumeration->integer->size[first_target(enumeration->integer->targets)];
     uint64_t bits = (uint64_t)enumerator->value & (size < 8 ? (1ull << size * 8) - 1 : UINT64_MAX);
-    html_print(html, "<tr id=\"m.%s\"><th scope=\"row\"><code>%b</code>", enumerator->name,
-               enumerator->name);
+    html_print(html, "<tr");
+    write_anchor(html, anchors, enumerator->name);
+    html_print(html, "><th scope=\"row\"><code>%b</code>", enumerator->name);
     if (enumerator->targets != enumeration->targets) {
         EACH_TARGET (t, enumerator->targets)
             html_print(html, " <small>%s</small>", target_infos[t].name);
@@ -199,13 +202,15 @@ static void write_enumeration(const struct html *html, const struct enumeration 
     if (has_descriptions)
         html_print(html, "<th scope=\"col\" class=\"about\">%w</th>", "Description");
     html_print(html, "</tr></thead>\n<tbody>\n");
+    struct lh_table *anchors = table_of_names();
     for (size_t i = 0; i < enumeration->enumerator_count; i++) {
-        write_enumerator(html, &first[i]);
+        write_enumerator(html, anchors, &first[i]);
         if (has_descriptions)
             html_print(html, "<td class=\"about\">%d</td>",
                        first[i].description ? first[i].description : "");
         html_print(html, "</tr>\n");
     }
+    lh_table_free(anchors);
     html_print(html, "</tbody></table></div>\n");
 }
 

@@ -2,7 +2,6 @@
 #include "embedded.h"
 #include "pages/content.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define LEARN "https://learn.microsoft.com/"
@@ -10,13 +9,6 @@
 static const char *learn_language(enum locale locale)
 {
     return locale == LOCALE_JA ? "ja-jp" : "en-us";
-}
-
-static char *lower_case(char *text)
-{
-    for (char *c = text; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return text;
 }
 
 /* The folder that Microsoft files the header's types under, or NULL if it is not theirs. */
@@ -36,6 +28,8 @@ static const char *learn_link(const char *kind, const char *name, const char *he
     const char *folder = learn_folder(header);
     if (!folder)
         return NULL;
+    if (strcmp(folder, "-") == 0)
+        return search_link(name, header, locale);
     return lower_case(pool_format(LEARN "%s/windows/win32/api/%s/%s-%s-%s", learn_language(locale),
                                   folder, kind, folder, name));
 }
@@ -56,8 +50,11 @@ const char *enumeration_link(const struct enumeration *enumeration, enum locale 
 
 const char *link_title(const char *address, enum locale locale)
 {
-    bool is_microsofts = skip_prefix(address, LEARN) != address ||
-                         skip_prefix(address, "https://microsoft.github.io/") != address;
+    bool is_learn = skip_prefix(address, LEARN) != address;
+    if (is_learn && strstr(address, "/search/?"))
+        return pages_word(locale, "Search Microsoft Learn");
+    bool is_microsofts =
+        is_learn || skip_prefix(address, "https://microsoft.github.io/") != address;
     return pages_word(locale, is_microsofts ? "Microsoft's documentation" : "Documentation");
 }
 

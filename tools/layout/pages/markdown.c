@@ -221,7 +221,8 @@ void pages_write_markdown(FILE *out, const struct pages *pages)
         }
         write_facts(&document, record);
         write_table(&document, record);
-        write_definitions(&document, record);
+        if (pages->dialect_count)
+            write_definitions(&document, record);
         pool_rewind(mark);
     }
 }

@@ -2,7 +2,6 @@
 
 #include "common/os.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,14 +22,6 @@ static bool is_in(const char *folder, const char *name)
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static const char *lower_case(const char *text)
-{
-    char *lower = pool_format("%s", text);
-    for (char *c = lower; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return lower;
 }
 
 static bool starts_cpp(const char *line)
