@@ -14,13 +14,14 @@ PROGRAM = DRX.parents[1] / "lib/directrix/drx-layout"
 needs_libclang = pytest.mark.skipif(not PROGRAM.exists(), reason="built without libclang")
 
 
-def layout(*arguments, status=0, cwd=None, program=DRX):
+def layout(*arguments, status=0, cwd=None, program=DRX, **options):
     result = subprocess.run(
         [program, "layout", *map(str, arguments)],
         cwd=cwd,
         capture_output=True,
         encoding="utf-8",
         timeout=300,
+        **options,
     )
     assert result.returncode == status, result.stdout[-2000:] + result.stderr
     for fault in ("Sanitizer", "runtime error"):

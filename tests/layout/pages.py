@@ -1,16 +1,11 @@
 """What the tests of the pages share: sample headers, and HTML as a tree."""
 
-import os
 import site
-import subprocess
 from html.parser import HTMLParser
-from pathlib import Path
 from xml.etree.ElementTree import TreeBuilder
 
+import command
 import pytest
-
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = Path(os.environ.get("DRX_BIN", ROOT / "build/bin/drx")).absolute()
 
 SHAPES = """
 typedef enum SHAPE_KIND { SHAPE_NONE = -1, SHAPE_DOT, SHAPE_BOX = 0x10 } SHAPE_KIND;
@@ -43,22 +38,13 @@ HOSTILE = [
 ]
 
 
-def layout(folder, *arguments, status=0, **options):
-    result = subprocess.run(
-        [PROGRAM, "layout", *map(str, arguments)],
-        cwd=folder,
-        capture_output=True,
-        encoding="utf-8",
-        timeout=300,
-        **options,
-    )
-    assert result.returncode == status, result.stderr
-    return result
+def layout(folder, *arguments, **options):
+    return command.layout(*arguments, cwd=folder, **options)
 
 
 def package(name):
     """A module of deps/browser.txt, or a skip."""
-    for folder in ROOT.glob(".deps/browser/lib/python3.*/site-packages"):
+    for folder in command.ROOT.glob(".deps/browser/lib/python3.*/site-packages"):
         site.addsitedir(str(folder.resolve()))
     return pytest.importorskip(name, reason=f"no {name}; `make setup-browser` installs it")
 

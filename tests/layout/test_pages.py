@@ -7,7 +7,10 @@ import signal
 from urllib.parse import unquote
 
 import pytest
-from pages import HOSTILE, ROOT, SHAPES, layout, package, rows, text, tree
+from command import ROOT, needs_libclang
+from pages import HOSTILE, SHAPES, layout, package, rows, text, tree
+
+pytestmark = needs_libclang
 
 DATA = ROOT / "tools/layout/pages/data"
 MICROSOFT = ROOT.parent / "shared/data/directx-layouts.tsv"

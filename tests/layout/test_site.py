@@ -7,7 +7,10 @@ import shutil
 from importlib import import_module
 
 import pytest
+from command import needs_libclang
 from pages import HOSTILE, SHAPES, layout, package
+
+pytestmark = needs_libclang
 
 DESKTOP, PHONE = 1280, 320
 LONG_NAME = "SHAPE_" + "RAYTRACING_ACCELERATION_STRUCTURE_" * 2 + "DESC"
