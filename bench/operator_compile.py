@@ -1,4 +1,4 @@
-"""Times an operator's compile with empty caches, and again in a new process with those caches.
+"""Times an operator's compile with empty caches, again on the same device, and in a new process.
 
 The caches are ours and the driver's. Each process first compiles another operator, so that neither
 figure holds the compilers' start.
@@ -19,7 +19,6 @@ import directrix
 from directrix import ml
 
 RUNS = 5
-TARGET = 0.1
 CACHE_VARIABLES = ("DRX_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH")
 
 MATRIX = ml.Tensor("float32", (4096, 4096))
@@ -34,40 +33,43 @@ CASES: dict[str, dict[str, Any]] = {
 }
 
 
-def compile_once(name: str) -> float:
-    ml.Function(ml.Desc("ACTIVATION_RELU", InputTensor=MATRIX).with_outputs())
-    desc = ml.Desc(name, **CASES[name]).with_outputs()
+def compile_seconds(name: str, **fields: Any) -> float:
+    desc = ml.Desc(name, **fields).with_outputs()
     start = time.perf_counter()
-    function = ml.Function(desc)
-    seconds = time.perf_counter() - start
-    del function
-    return seconds
+    ml.Function(desc)
+    return time.perf_counter() - start
 
 
-def cold_and_cached(name: str) -> tuple[float, float]:
+def print_first_and_second(name: str) -> None:
+    compile_seconds("ACTIVATION_RELU", InputTensor=MATRIX)
+    print(compile_seconds(name, **CASES[name]), compile_seconds(name, **CASES[name]))
+
+
+def measure(name: str) -> tuple[float, float, float]:
+    """The seconds cold, again in that process, and in the next process."""
     with tempfile.TemporaryDirectory() as folder:
         variables = os.environ | dict.fromkeys(CACHE_VARIABLES, folder)
         command = [sys.executable, __file__, name]
-        cold = float(subprocess.check_output(command, env=variables))
-        return cold, float(subprocess.check_output(command, env=variables))
+        cold, again = map(float, subprocess.check_output(command, env=variables).split())
+        return cold, again, float(subprocess.check_output(command, env=variables).split()[0])
 
 
 def main() -> None:
     info = directrix.default_device().info
-    print(f"{info.name}, driver {info.driver}. Medians of {RUNS}.\n")
     print(
-        f"| Operator | Cold, ms | Cached, ms | Ratio (target: under {TARGET}) |\n|---|--:|--:|--:|"
+        f"{info.name}, driver {info.driver}. Medians of {RUNS}.\n\n"
+        "| Operator | Cold, ms | Again, ms | Of cold | Next process, ms | Of cold |\n"
+        "|---|--:|--:|--:|--:|--:|"
     )
     for name in CASES:
-        runs = [cold_and_cached(name) for _ in range(RUNS)]
-        cold, cached = map(statistics.median, zip(*runs, strict=True))
-        print(
-            f"| {name} | {cold * 1e3:.1f} | {cached * 1e3:.2f} | {cached / cold:.3f} |", flush=True
-        )
+        runs = [measure(name) for _ in range(RUNS)]
+        cold, *cached = map(statistics.median, zip(*runs, strict=True))
+        cells = "".join(f" {each * 1e3:.2f} | {each / cold:.1%} |" for each in cached)
+        print(f"| {name} | {cold * 1e3:.1f} |{cells}", flush=True)
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        print(compile_once(sys.argv[1]))
+        print_first_and_second(sys.argv[1])
     else:
         main()

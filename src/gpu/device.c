@@ -90,6 +90,7 @@ static drx_status new_device(uint64_t timeout_ns, uint64_t print_bytes, drx_devi
         return drx_fail_memory();
     atomic_init(&device->handles, 1);
     drx_mutex_init(&device->buffers_mutex);
+    drx_mutex_init(&device->recent_kernels.mutex);
     device->timeout_ns = timeout_ns ? timeout_ns : DRX_FOREVER;
     device->print_words =
         (uint32_t)drx_ceil_div(print_bytes ? print_bytes : DEFAULT_PRINT_BYTES, sizeof(uint32_t));
@@ -174,6 +175,7 @@ void drx_device_release(drx_device *device)
     if (!device || atomic_fetch_sub(&device->handles, 1) != 1)
         return;
     drx_queue_close(device);
+    drx_recent_kernels_close(&device->recent_kernels);
     if (device->allocator)
         vmaDestroyAllocator(device->allocator);
     if (device->handle && !device->instance.borrowed)

@@ -4,6 +4,7 @@
 
 #include "gpu/adapter.h"
 #include "gpu/queue.h"
+#include "gpu/recent_kernels.h"
 #include "gpu/vma.h"
 
 struct drx_device {
@@ -14,6 +15,7 @@ struct drx_device {
     drx_device_functions vk;
     VmaAllocator allocator;
     drx_queue queue;
+    drx_recent_kernels recent_kernels;
     drx_mutex buffers_mutex; /* guards this list and its buffers' marks; see addresses.c */
     struct drx_buffer *buffers;
     uint64_t timeout_ns;  /* for waits that take none */

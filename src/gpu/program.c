@@ -13,6 +13,13 @@ struct drx_program {
 static drx_status build_kernel(drx_device *device, const drx_plan_kernel *kernel,
                                drx_pipeline **out)
 {
+    drx_hash key = {0};
+    drx_hash_add_string(&key, kernel->source);
+    drx_hash_add(&key, &kernel->subgroup_size, sizeof kernel->subgroup_size);
+    *out = (drx_pipeline *)drx_recent_kernels_find(&device->recent_kernels, key);
+    if (*out)
+        return DRX_OK;
+
     drx_shader *shader;
     DRX_TRY(drx_shader_compile(DRX_DESC(drx_shader_desc, .language = DRX_LANGUAGE_GLSL,
                                         .path = kernel->name, .source = kernel->source),
@@ -20,6 +27,8 @@ static drx_status build_kernel(drx_device *device, const drx_plan_kernel *kernel
     const drx_pipeline_options options = {.subgroup_size = kernel->subgroup_size};
     drx_status status = drx_pipeline_create(device, shader, &options, out);
     drx_shader_release(shader);
+    if (status == DRX_OK)
+        drx_recent_kernels_add(&device->recent_kernels, key, &(*out)->object);
     return status;
 }
 

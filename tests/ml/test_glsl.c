@@ -90,6 +90,30 @@ static void steps_that_differ_in_parameters_share_a_kernel(void **state)
     check_plan(&planner, NULL, (const uint8_t[BYTES]){7, 8, 9});
 }
 
+static drx_program *build_writer(uint32_t value)
+{
+    drx_planner planner = new_planner();
+    drx_glsl glsl = {.planner = &planner};
+    const drx_tensor y = vector_in(OUTPUT, DML_TENSOR_DATA_TYPE_UINT32, 1, 1);
+    drx_glsl_tensor(&glsl, "y", &y, DRX_ACCESS_WRITE);
+    drx_glsl_define(&glsl.text, "VALUE", value);
+    drx_text_puts(&glsl.text, "layout(local_size_x = 1) in;\nvoid main() { y_store(0, VALUE); }\n");
+    assert_ok(drx_glsl_dispatch(&glsl, "test", 1, 0));
+    drx_program *program;
+    assert_ok(drx_program_create(test_device(), &planner.plan, &program));
+    return program;
+}
+
+static void a_device_builds_the_same_kernel_once(void **state)
+{
+    drx_program *programs[] = {build_writer(1), build_writer(2), build_writer(1)};
+    assert_ptr_not_equal(drx_program_pipeline(programs[0], 0),
+                         drx_program_pipeline(programs[1], 0));
+    assert_ptr_equal(drx_program_pipeline(programs[0], 0), drx_program_pipeline(programs[2], 0));
+    for (size_t i = 0; i < DRX_COUNT(programs); i++)
+        drx_program_release(programs[i]);
+}
+
 static void print_residual(const drx_epilogue *self, drx_glsl *glsl, const char *name,
                            const drx_data_type *type)
 {
@@ -146,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(every_type_is_loaded_and_stored),
         TEST(steps_that_differ_in_parameters_share_a_kernel),
+        TEST(a_device_builds_the_same_kernel_once),
         TEST(a_result_passes_the_activation_and_then_the_epilogue),
         TEST(inner_operators_are_checked_and_meet_in_temporary_tensors),
     };
