@@ -150,7 +150,7 @@ def test_every_figure_is_the_compilers(header, targets, least):
 
 @needs_hard_cases
 def test_the_hosts_compiler_sets_the_same_bits(tmp_path):
-    records = model(HARD_CASES, "--target", "linux-x64")["records"]
+    records = model(HARD_CASES, "--target", "linux-x64", "--", "-x", "c")["records"]
     lines = [f'_Static_assert({claim}, "");' for claim in assertions(records, "linux-x64")]
     expected = []
     for record in records:
