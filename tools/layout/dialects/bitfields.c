@@ -140,7 +140,7 @@ const char *bitfield_read_text(struct source *source, const struct member *unit,
     if (is_signed)
         value = as_integer(source, value, false, size, true);
     if (bitfield_is_signed(bits) && bits->field->bit_width < size * 8) {
-        struct expression sign = atom(number_text((uint64_t)1 << (bits->field->bit_width - 1)));
+        struct expression sign = atom(number_text(ones(bits->field->bit_width) / 2 + 1));
         value = apply(apply(value, operators->bit_xor, sign), "-", sign);
     }
     value = as_integer(source, value, true, size, is_signed);

@@ -91,33 +91,42 @@ static const char *declarator(const struct writing *writing, const struct type *
     return fill(*inner ? "%1%2 %3" : "%1%2", is_const ? "const " : "", name, inner);
 }
 
-static void write_gap(struct source *source, const char *indent, uint64_t type_size, uint64_t width)
+/** Declares a bitfield. A 128-bit integer, which is bytes elsewhere, must keep its type. */
+static void write_bits(const struct writing *writing, const char *indent, const struct type *type,
+                       const char *name, uint64_t width)
 {
+    const struct type *plain = type_resolve(type);
     if (width)
-        put(source, "%s%s : %" PRIu64 ";\n", indent, integer_text(source, type_size, false), width);
+        put(writing->source, "%s%s : %" PRIu64 ";\n", indent,
+            plain->kind == TYPE_BYTES ? fill("%1 %2", plain->name, name)
+                                      : declarator(writing, type, name, false),
+            width);
 }
 
 /** Unnamed bitfields stand for the gaps, and fill a unit whose rest the next member might take. */
 static void write_unit(const struct writing *writing, const char *indent, const struct member *unit,
                        const struct member *next)
 {
-    struct source *source = writing->source;
-    uint64_t end = 0, widest = 1;
+    enum target t = writing->source->target;
+    struct type filler = {.kind = TYPE_INTEGER};
     for (size_t i = 0; i < unit->bitfield_count; i++) {
-        uint64_t size = type_resolve(unit->bitfields[i].field->type)->size[source->target];
-        widest = size > widest ? size : widest;
+        const struct type *type = type_resolve(unit->bitfields[i].field->type);
+        if (type->kind == TYPE_BYTES)
+            filler = *type;
+        else if (type->size[t] > filler.size[t])
+            filler.size[t] = type->size[t];
     }
+    uint64_t end = 0;
     for (size_t i = 0; i < unit->bitfield_count; i++) {
         const struct bitfield *bits = &unit->bitfields[i];
-        write_gap(source, indent, widest, bits->shift - end);
-        put_comment(source, indent, bits->field->description);
-        put(source, "%s%s : %u;\n", indent,
-            declarator(writing, bits->field->type, bits->name ? bits->name : "", false),
-            bits->field->bit_width);
+        write_bits(writing, indent, &filler, "", bits->shift - end);
+        put_comment(writing->source, indent, bits->field->description);
+        write_bits(writing, indent, bits->field->type, bits->name ? bits->name : "",
+                   bits->field->bit_width);
         end = bits->shift + bits->field->bit_width;
     }
-    if (next && (next->kind != MEMBER_FIELD || !target_infos[source->target].is_windows))
-        write_gap(source, indent, widest, unit->size * 8 - end);
+    if (next && (next->kind != MEMBER_FIELD || !target_infos[t].is_windows))
+        write_bits(writing, indent, &filler, "", unit->size * 8 - end);
 }
 
 static void write_field(const struct writing *writing, const char *indent,

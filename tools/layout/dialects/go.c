@@ -15,11 +15,10 @@ struct pair {
 
 static struct pair pair_of(target_set targets)
 {
-    enum target first = first_target(targets), second = next_target(targets, first + 1);
-    if (second == TARGET_COUNT)
-        return (struct pair){first, first};
-    return target_infos[first].pointer_size == 8 ? (struct pair){first, second}
-                                                 : (struct pair){second, first};
+    struct pair pair = {first_target(targets), first_target(targets)};
+    EACH_TARGET (t, targets)
+        *(target_infos[t].pointer_size == 8 ? &pair.wide : &pair.narrow) = t;
+    return pair;
 }
 
 /** gofmt puts a `space` around the weakest operator, except within an index. */

@@ -185,10 +185,20 @@ static void write_integer(struct source *source, const char *prefix, const struc
                  pool_format("layout_set_bits %s, %%3", bits));
 }
 
+enum access { BY_OFFSET, AS_INTEGER, AS_FLOAT, AS_DOUBLE };
+
+static enum access access_of(const struct field *field, enum target target)
+{
+    const struct type *element = type_element(field->type);
+    if (element->kind == TYPE_FLOAT)
+        return element->size[target] == 4 ? AS_FLOAT : AS_DOUBLE;
+    return element->kind == TYPE_RECORD || element->kind == TYPE_BYTES ? BY_OFFSET : AS_INTEGER;
+}
+
 static void write_slot(struct source *source, const char *prefix, const struct slot *slot)
 {
     const struct field *field = slot->first;
-    const struct type *element = type_element(field->type);
+    enum access access = access_of(field, first_target(field->targets & slot->targets));
     const char *offset = claim(source, "%1_%2", prefix, field->name);
     put(source, "\n");
     put_comment(source, "", field->description);
@@ -202,13 +212,13 @@ static void write_slot(struct source *source, const char *prefix, const struct s
     put(source, "#define global %s %s\n", offset, by_width(slot->targets, slot->offset));
 
     EACH_TARGET (t, slot->targets)
-        if (type_element(slot->fields[t]->type)->kind != element->kind && !field->bit_width)
+        if (access_of(slot->fields[t], t) != access)
             return;
-    if (element->kind == TYPE_FLOAT) {
-        const char *kind = element->size[first_target(slot->targets)] == 4 ? "float" : "double";
+    if (access == AS_FLOAT || access == AS_DOUBLE) {
+        const char *kind = access == AS_FLOAT ? "float" : "double";
         write_macros(source, prefix, field->name, offset, pool_format("layout_%s(%%1, %%2)", kind),
                      pool_format("layout_set_%s %%1, %%2, %%3", kind));
-    } else if (element->kind != TYPE_RECORD && element->kind != TYPE_BYTES) {
+    } else if (access == AS_INTEGER) {
         write_integer(source, prefix, slot, offset, false);
         write_integer(source, prefix, slot, offset, true);
     }

@@ -65,8 +65,9 @@ static void add_field(const struct planner *planner, const struct field *field)
 }
 
 /** Adds a unit as one integer, as bytes, or as aligned integers one after another. */
-static struct member *add_unit(const struct planner *planner, const struct placement *at)
+static struct member *add_unit(const struct planner *planner, const struct field *field)
 {
+    const struct placement *at = &field->at[planner->target];
     struct plan *plan = planner->plan;
     struct member *first = &plan->members[plan->count];
     bool is_union = planner->record->kind == RECORD_UNION;
@@ -83,7 +84,8 @@ static struct member *add_unit(const struct planner *planner, const struct place
     } else if (is_whole) {
         add(plan, MEMBER_UNIT, at->offset, at->size, scalar_align(planner, at->size));
         first->is_integer = true;
-    } else if (is_union || planner->rules->units == UNITS_AS_BYTES) {
+    } else if (is_union || type_resolve(field->type)->kind == TYPE_BYTES ||
+               planner->rules->units == UNITS_AS_BYTES) {
         add(plan, MEMBER_UNIT, at->offset, at->size, 1);
     } else {
         for (uint64_t done = 0, size = 0; done < at->size; done += size) {
@@ -119,7 +121,7 @@ static void add_members(const struct planner *planner)
             continue;
         }
         if (!unit || unit->offset != field->at[t].offset || record->kind == RECORD_UNION) {
-            unit = add_unit(planner, &field->at[t]);
+            unit = add_unit(planner, field);
             unit->bitfields = bits;
         }
         *bits++ = (struct bitfield){.field = field, .shift = field->at[t].bit_offset};

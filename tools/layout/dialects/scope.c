@@ -109,8 +109,8 @@ static size_t expand(char *out, const char *const texts[4])
         bool is_slot = c[0] == '%' && c[1] >= '1' && c[1] <= '3';
         const char *piece = is_slot ? texts[*++c - '0'] : c;
         size_t size = !is_slot ? 1 : piece ? strlen(piece) : 0;
-        if (out && size)
-            memcpy(out + length, piece, size);
+        for (size_t i = 0; out && i < size; i++)
+            out[length + i] = piece[i];
         length += size;
     }
     return length;

@@ -108,11 +108,6 @@ static void mark_forward(const struct source *source, const struct type *type)
     }
 }
 
-#define EACH_FIELD(field, shape)                                                                   \
-    for (const struct field *field = (shape)->record->fields;                                      \
-         (field) && (field) < (shape)->record->fields + (shape)->record->field_count; (field)++)   \
-        if ((field)->targets & (shape)->targets)
-
 static void place(struct source *source, struct shape *shape)
 {
     if (shape->is_placed)

@@ -47,15 +47,6 @@ struct plan {
     struct scope *names;
 };
 
-#define EACH_MEMBER(item, plan)                                                                    \
-    for (struct member *item = (plan)->members; (item) < (plan)->members + (plan)->count; (item)++)
-
-/** The bitfields of a unit that have names. */
-#define EACH_BITFIELD(bits, unit)                                                                  \
-    for (const struct bitfield *bits = (unit)->bitfields;                                          \
-         (bits) && (bits) < (unit)->bitfields + (unit)->bitfield_count; (bits)++)                  \
-        if ((bits)->name)
-
 /** A record in the file. */
 struct shape {
     const struct record *record;
@@ -84,10 +75,6 @@ struct pointers {
     size_t count;
 };
 
-#define EACH(type, item, list)                                                                     \
-    for (size_t item##_index = 0; item##_index < (list).count; item##_index++)                     \
-        for (type *item = (list).items[item##_index]; item; (item) = NULL)
-
 struct source {
     FILE *out;
     const struct language *language;
@@ -104,6 +91,29 @@ struct source {
     enum target target;        /* that of the text being written */
     const struct scope *inner; /* the names of the record being written, or NULL */
 };
+
+/* These declare their variables. NOLINTBEGIN(bugprone-macro-parentheses) */
+
+#define EACH_MEMBER(item, plan)                                                                    \
+    for (struct member *item = (plan)->members; (item) < (plan)->members + (plan)->count; (item)++)
+
+/** The bitfields of a unit that have names. */
+#define EACH_BITFIELD(bits, unit)                                                                  \
+    for (const struct bitfield *bits = (unit)->bitfields;                                          \
+         (bits) && (bits) < (unit)->bitfields + (unit)->bitfield_count; (bits)++)                  \
+        if ((bits)->name)
+
+#define EACH(type, item, list)                                                                     \
+    for (size_t item##_index = 0; item##_index < (list).count; item##_index++)                     \
+        for (type *item = (list).items[item##_index]; item; (item) = NULL)
+
+/** The fields that a shape has on some target. */
+#define EACH_FIELD(field, shape)                                                                   \
+    for (const struct field *field = (shape)->record->fields;                                      \
+         (field) && (field) < (shape)->record->fields + (shape)->record->field_count; (field)++)   \
+        if ((field)->targets & (shape)->targets)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void pointers_add(struct pointers *list, void *item);
 

@@ -128,17 +128,20 @@ static bool loses_meaning(const struct type_syntax *syntax, const struct type *t
 
 const char *member_note(const struct source *source, const struct member *member)
 {
-    if (member->kind == MEMBER_BYTES)
-        return pool_format("%s, as bytes: the type cannot lie here", member->field->declared);
-    if (member->kind == MEMBER_FIELD &&
-        loses_meaning(&source->language->types, member->field->type))
-        return member->field->declared;
+    const struct field *field = member->field;
+    if (field && member->kind == MEMBER_BYTES)
+        return pool_format("%s, as bytes: the type cannot lie here", field->declared);
+    if (field && loses_meaning(&source->language->types, field->type))
+        return field->declared;
 
     const char *list = "";
     EACH_BITFIELD (bits, member)
         list = list_append(list, pool_format("%s:%u at bit %u", bits->field->name,
                                              bits->field->bit_width, bits->shift));
-    return !*list ? NULL : member->bitfield_count > MOST_NAMED ? "bitfields" : list;
+    /* Accessors say where many bitfields lie, but a unit of bytes may have none. */
+    return !*list                                                      ? NULL
+           : member->is_integer && member->bitfield_count > MOST_NAMED ? "bitfields"
+                                                                       : list;
 }
 
 void put_member(struct source *source, const char *indent, const struct member *member,

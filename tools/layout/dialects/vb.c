@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { MOST_LISTED = 64 };
+
 static const char array_type[] = "\n    <StructLayout(LayoutKind.Sequential%1)>\n"
                                  "    Public Structure %2\n"
                                  "%3";
@@ -17,13 +19,14 @@ static const char array_members[] =
     "        End Property\n"
     "    End Structure\n";
 
-/** The size stands for all but the first element, unless it differs among the targets. */
+/** The size stands for all but the first element. Where it differs by target, a few are listed. */
 static const char *array_text(const struct member *member, const char *name, const char *element,
                               uint64_t count)
 {
     bool varies = false;
     EACH_TARGET (t, member->field ? member->field->targets : 0)
         varies |= member->field->at[t].size != member->size;
+    varies &= count <= MOST_LISTED;
 
     size_t line = strlen(element) + 64, listed = varies ? count : 1, length = 0;
     char *elements = pool_alloc(listed, line);
