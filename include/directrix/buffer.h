@@ -30,10 +30,14 @@ typedef struct drx_buffer_desc {
     uint32_t reserved; /* 0 */
 } drx_buffer_desc;
 
+/** Creates a buffer, which starts as `data` or as zeros. */
 DRX_API drx_status drx_buffer_create(drx_device *device, const drx_buffer_desc *desc,
                                      drx_buffer **out);
+
+/** Releases the handle. Lists and work in flight keep the buffer until they are done with it. */
 DRX_API void drx_buffer_release(drx_buffer *buffer);
 
+/** The size in bytes, as it was asked for. */
 DRX_API uint64_t drx_buffer_size(const drx_buffer *buffer);
 
 /** The GPU address of the first byte, a multiple of 256 unless wrapped. See drx_list_use(). */

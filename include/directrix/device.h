@@ -60,7 +60,11 @@ typedef struct drx_device_info {
 
 /** Lists the Vulkan devices, best first: GPUs, then the bundled lavapipe, then the rest. */
 DRX_API drx_status drx_adapters_create(drx_adapters **out);
+
+/** Frees the listing. Devices that were opened meanwhile stay open. */
 DRX_API void drx_adapters_release(drx_adapters *adapters);
+
+/** The number of devices listed, unusable ones included. */
 DRX_API uint32_t drx_adapters_count(const drx_adapters *adapters);
 
 /** NULL past the end. Valid as long as `adapters`. */

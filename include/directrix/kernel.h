@@ -52,6 +52,8 @@ typedef struct drx_kernel_desc {
  */
 DRX_API drx_status drx_kernel_create(drx_device *device, const drx_kernel_desc *desc,
                                      drx_kernel **out);
+
+/** Releases the handle. Lists that have recorded the kernel keep it. */
 DRX_API void drx_kernel_release(drx_kernel *kernel);
 
 /** The kernel's shader, for reflection, with its constants at their defaults. Valid as long as the

@@ -19,7 +19,10 @@ typedef struct drx_list drx_list;
 /** The end of one submission. */
 typedef struct drx_fence drx_fence;
 
+/** Creates an empty list, ready to record. */
 DRX_API drx_status drx_list_create(drx_device *device, drx_list **out);
+
+/** Releases the list without waiting. Work already submitted goes on. */
 DRX_API void drx_list_release(drx_list *list);
 
 /** Empties the list. Work already submitted goes on. */
@@ -81,6 +84,8 @@ enum { DRX_LABEL_TIMED = 1 << 0 };
  * each must end before the list is submitted. `name` is copied; `flags` are DRX_LABEL_*.
  */
 DRX_API drx_status drx_list_begin_label(drx_list *list, const char *name, uint32_t flags);
+
+/** Ends the span that began last and is still open. */
 DRX_API drx_status drx_list_end_label(drx_list *list);
 
 /** Waits for the list's latest submission, then gives the sum of its timed spans of that name. */
@@ -111,6 +116,8 @@ DRX_API void drx_list_cancel(drx_list *list);
 
 /** Waits for the submission to end. A time-out of 0 polls; see DRX_FOREVER. */
 DRX_API drx_status drx_fence_wait(drx_fence *fence, uint64_t timeout_ns);
+
+/** Releases the handle without waiting. The work goes on. */
 DRX_API void drx_fence_release(drx_fence *fence);
 
 #ifdef __cplusplus

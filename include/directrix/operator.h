@@ -58,6 +58,8 @@ typedef struct drx_function_desc {
 /** Creates, compiles and initialises an operator, and allocates the memory that it needs. */
 DRX_API drx_status drx_function_create(drx_device *device, const drx_function_desc *desc,
                                        drx_function **out);
+
+/** Releases the handle. Calls already recorded can still run. */
 DRX_API void drx_function_release(drx_function *function);
 
 /** The compiled operator inside. Valid as long as the function; do not release it. */
@@ -85,6 +87,8 @@ DRX_API drx_status drx_device_check_feature_support(const drx_device *device, ui
 
 /** Checks a desc against DirectML's rules and copies it. */
 DRX_API drx_status drx_operator_create(const struct DML_OPERATOR_DESC *desc, drx_operator **out);
+
+/** Releases the handle. What was compiled from it stays usable. */
 DRX_API void drx_operator_release(drx_operator *op);
 
 typedef struct drx_operator_compile_desc {
@@ -106,6 +110,8 @@ DRX_API drx_status drx_operator_compile(drx_device *device, const drx_operator *
 DRX_API drx_status drx_initializer_create(drx_device *device, uint32_t count,
                                           drx_dispatchable *const *operators,
                                           drx_dispatchable **out);
+
+/** Releases the handle. Binding tables and recorded commands stay usable. */
 DRX_API void drx_dispatchable_release(drx_dispatchable *dispatchable);
 
 /** The sizes of the temporary and persistent buffers to bind. No descriptors are ever needed. */
@@ -115,8 +121,11 @@ DRX_API drx_status drx_dispatchable_binding_properties(const drx_dispatchable *d
 /** The plan as text for people: kernels, grids and ranges. Valid as long as the dispatchable. */
 DRX_API const char *drx_dispatchable_plan(const drx_dispatchable *dispatchable);
 
+/** Creates a table for `dispatchable`, with nothing bound. */
 DRX_API drx_status drx_binding_table_create(drx_dispatchable *dispatchable,
                                             drx_binding_table **out);
+
+/** Releases the table. Commands recorded from it keep their buffers. */
 DRX_API void drx_binding_table_release(drx_binding_table *table);
 
 /** Unbinds everything and turns the table to `dispatchable`. */
@@ -127,10 +136,16 @@ DRX_API drx_status drx_binding_table_reset(drx_binding_table *table,
  * absent or owned. Buffers come from drx_buffer_as_dml(). */
 DRX_API drx_status drx_binding_table_bind_inputs(drx_binding_table *table, uint32_t count,
                                                  const struct DML_BINDING_DESC *bindings);
+
+/** The same as drx_binding_table_bind_inputs(), for the outputs. */
 DRX_API drx_status drx_binding_table_bind_outputs(drx_binding_table *table, uint32_t count,
                                                   const struct DML_BINDING_DESC *bindings);
+
+/** Binds the working memory, where TemporaryResourceSize is not 0. */
 DRX_API drx_status drx_binding_table_bind_temporary(drx_binding_table *table,
                                                     const struct DML_BINDING_DESC *binding);
+
+/** Binds the buffer that the initialiser filled, where PersistentResourceSize is not 0. */
 DRX_API drx_status drx_binding_table_bind_persistent(drx_binding_table *table,
                                                      const struct DML_BINDING_DESC *binding);
 

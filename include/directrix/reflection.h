@@ -52,6 +52,7 @@ typedef struct drx_shader_info {
     uint32_t constant_count;                      /* of specialisation constants */
 } drx_shader_info;
 
+/** The shader's stage, entry point, group size and counts. */
 DRX_API const drx_shader_info *drx_shader_get_info(const drx_shader *shader);
 
 typedef enum drx_resource_kind {
@@ -185,6 +186,8 @@ typedef struct drx_parameter_info {
 
 /** What passes between stages. Thread and group numbers are not listed. */
 DRX_API const drx_parameter_info *drx_entry_input(const drx_entry_info *entry, uint32_t index);
+
+/** The same as drx_entry_input(), for what the stage passes on. */
 DRX_API const drx_parameter_info *drx_entry_output(const drx_entry_info *entry, uint32_t index);
 
 /** All of the above as one JSON object, without a line end after it. */

@@ -94,14 +94,20 @@ typedef struct drx_sampler_desc {
 /** A NULL desc gives the defaults. */
 DRX_API drx_status drx_sampler_create(drx_device *device, const drx_sampler_desc *desc,
                                       drx_sampler **out);
+
+/** Releases the handle. Lists that have bound the sampler keep it. */
 DRX_API void drx_sampler_release(drx_sampler *sampler);
 
 /**
- * These find a value by its name, in any case, with or without D3D's prefix: "CLAMP",
+ * Finds a value by its name, in any case, with or without D3D's prefix: "CLAMP",
  * "TEXTURE_ADDRESS_CLAMP" or "D3D12_TEXTURE_ADDRESS_MODE_CLAMP". An error lists the names.
  */
 DRX_API drx_status drx_filter_find(const char *name, drx_filter *out);
+
+/** The same as drx_filter_find(), for an address mode. */
 DRX_API drx_status drx_address_find(const char *name, drx_address *out);
+
+/** The same as drx_filter_find(), for a comparison function. */
 DRX_API drx_status drx_comparison_find(const char *name, drx_comparison *out);
 
 #ifdef __cplusplus

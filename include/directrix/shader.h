@@ -100,6 +100,8 @@ typedef struct drx_shader_desc {
  * meanwhile.
  */
 DRX_API drx_status drx_shader_compile(const drx_shader_desc *desc, drx_shader **out);
+
+/** Releases the handle, and with it the code and reflection. Kernels made from it stay usable. */
 DRX_API void drx_shader_release(drx_shader *shader);
 
 /**
@@ -125,6 +127,7 @@ typedef struct drx_compile_info {
     uint64_t debug_size;
 } drx_compile_info;
 
+/** How the compile went: its messages, hash, disassembly and debug data. */
 DRX_API const drx_compile_info *drx_shader_get_compile_info(const drx_shader *shader);
 
 typedef enum drx_severity {

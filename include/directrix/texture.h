@@ -43,6 +43,8 @@ typedef struct drx_texture_desc {
 /** Any texture can be sampled, written and copied, as far as the device can with its format. */
 DRX_API drx_status drx_texture_create(drx_device *device, const drx_texture_desc *desc,
                                       drx_texture **out);
+
+/** Releases the handle. Lists and work in flight keep the texture until they are done with it. */
 DRX_API void drx_texture_release(drx_texture *texture);
 
 typedef struct drx_texture_info {
@@ -78,9 +80,11 @@ typedef struct drx_region_desc {
     uint32_t origin[3], size[3];
 } drx_region_desc;
 
-/** The same for a region, whose packed bytes `size` must equal. */
+/** As drx_texture_write(), for a region, whose packed bytes `size` must equal. */
 DRX_API drx_status drx_texture_write_region(drx_texture *texture, const drx_region_desc *region,
                                             const void *data, uint64_t size);
+
+/** As drx_texture_read(), for a region, whose packed bytes `size` must equal. */
 DRX_API drx_status drx_texture_read_region(drx_texture *texture, const drx_region_desc *region,
                                            void *data, uint64_t size);
 
@@ -107,12 +111,14 @@ DRX_API drx_status drx_list_copy_texture(struct drx_list *list, drx_texture *to,
                                          const drx_region_desc *from_region);
 
 /**
- * These record a copy between a region and a buffer. `offset` is a multiple of 4 and of the texel's
+ * Records a copy from a buffer to a region. `offset` is a multiple of 4 and of the texel's
  * size. `row_pitch`, the bytes from row to row, is a multiple of the texel's size; 0 packs them.
  */
 DRX_API drx_status drx_list_copy_to_texture(struct drx_list *list, drx_texture *to,
                                             const drx_region_desc *region, drx_buffer *from,
                                             uint64_t offset, uint32_t row_pitch);
+
+/** Records the opposite of drx_list_copy_to_texture(), under the same rules. */
 DRX_API drx_status drx_list_copy_from_texture(struct drx_list *list, drx_buffer *to,
                                               uint64_t offset, uint32_t row_pitch,
                                               drx_texture *from, const drx_region_desc *region);

@@ -22,6 +22,8 @@ typedef struct drx_vulkan_needs drx_vulkan_needs;
 DRX_API drx_status drx_vulkan_needs_create(PFN_vkGetInstanceProcAddr get_instance_proc_addr,
                                            VkInstance instance, VkPhysicalDevice physical_device,
                                            drx_vulkan_needs **out);
+
+/** Frees `needs`, with its feature chain and extension names. */
 DRX_API void drx_vulkan_needs_release(drx_vulkan_needs *needs);
 
 typedef struct drx_vulkan_needs_info {

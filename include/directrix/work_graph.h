@@ -32,6 +32,8 @@ typedef struct drx_node_library drx_node_library;
  * if any, is lib_6_8 or later.
  */
 DRX_API drx_status drx_node_library_compile(const drx_shader_desc *desc, drx_node_library **out);
+
+/** Releases the handle. Graphs made from the library stay usable. */
 DRX_API void drx_node_library_release(drx_node_library *library);
 
 /** The paths of the files included, as drx_shader_include() gives them. */
@@ -58,6 +60,8 @@ typedef struct drx_work_graph_desc {
 /** With a NULL `device`, the graph answers every query but cannot run. */
 DRX_API drx_status drx_work_graph_create(drx_device *device, const drx_work_graph_desc *desc,
                                          drx_work_graph **out);
+
+/** Releases the handle. Runs already recorded can still be submitted. */
 DRX_API void drx_work_graph_release(drx_work_graph *graph);
 
 /* Queries. What they give is valid as long as the graph; an index past the end gives NULL. */
@@ -70,6 +74,7 @@ typedef struct drx_work_graph_info {
     uint32_t depth; /* nodes on the longest path, recursion included */
 } drx_work_graph_info;
 
+/** The graph's name, counts and depth. */
 DRX_API const drx_work_graph_info *drx_work_graph_get_info(const drx_work_graph *graph);
 
 typedef enum drx_node_launch {
@@ -105,7 +110,10 @@ typedef struct drx_node_info {
     uint64_t min_pool_bytes; /* its part of the graph's minimum memory */
 } drx_node_info;
 
+/** The node of that index; NULL past the end. */
 DRX_API const drx_node_info *drx_work_graph_node(const drx_work_graph *graph, uint32_t index);
+
+/** The node that is entry number `index`; NULL past the end. */
 DRX_API const drx_node_info *drx_work_graph_entry(const drx_work_graph *graph, uint32_t index);
 
 /** The node of that ID, or NULL. */
@@ -125,6 +133,7 @@ typedef struct drx_node_output_info {
     const uint32_t *targets; /* the indices of the nodes that it reaches */
 } drx_node_output_info;
 
+/** One of the node's outputs, in the order of its parameters; NULL past the end. */
 DRX_API const drx_node_output_info *drx_node_output(const drx_node_info *node, uint32_t index);
 
 /** The global resources that the nodes declare, each once, with the access of all together. */
