@@ -1,13 +1,15 @@
 # A thin front to CMake and scripts/. See docs/building.md.
 
 BUILD ?= build
+PREFIX = /usr/local
+CMAKE = $(if $(wildcard .deps/build.stamp),.deps/build/bin/cmake,cmake)
 # The pinned Python, or the system's where set-up had no conda client.
 PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python3)
 
 .PHONY: all setup setup-lint setup-dialects demo test-programs test sanitize strict layers lint format \
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
-.PHONY: site setup-browser
+.PHONY: site setup-browser reference install
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -64,6 +66,13 @@ lint: setup setup-lint ## Run clang-format, clang-tidy, ruff and mypy; FILES="sr
 
 format: setup-lint ## Format the C and Python files; takes FILES too
 	@scripts/lint.sh format $(BUILD) $(FILES)
+
+reference: setup ## Write the API reference, build/api.html, from the headers
+	@$(PYTHON) scripts/reference.py $(BUILD)/api.html
+
+install: ## Install what make built; takes PREFIX (/usr/local) and DESTDIR
+	@test -f $(BUILD)/bin/drx || { echo "error: run make first." >&2; exit 1; }
+	@$(CMAKE) --install $(BUILD) --prefix "$(PREFIX)"
 
 dist: bench-programs ## Make the full and the small archive in dist/
 	@$(PYTHON) scripts/dist.py $(BUILD) small full

@@ -218,9 +218,9 @@ def main() -> int:
     total = Tally()
     with tempfile.TemporaryDirectory(prefix="directrix-tests-") as scratch:
         suites = find_suites(build, Path(scratch))
-        # The project's own scripts run none of the build's code, which these two runs are about.
+        # These try the project's scripts and docs on an ordinary build, which neither run has.
         if options.sanitize or (build / LAYERS).is_dir():
-            suites = [suite for suite in suites if suite.name != "project"]
+            suites = [suite for suite in suites if suite.name not in ("project", "docs", "install")]
         # Python cannot load a library that was built with ASan.
         if options.sanitize:
             suites = [suite for suite in suites if suite.name not in ("python", "operators")]

@@ -1,0 +1,1 @@
+float4 main(float3 position : POSITION) : SV_Position { return float4(position, 1); }
