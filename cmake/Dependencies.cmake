@@ -1,13 +1,16 @@
 # Finds what Directrix builds against, in CMAKE_PREFIX_PATH or on the system.
 
-# Few systems have glslang 16, and one that lacks it needs the pinned packages.
+# Few systems have both DXC and glslang 16, and the rest need the pinned packages.
 if(NOT DEFINED DRX_FETCH_DEPS)
-    find_package(glslang 16 CONFIG QUIET)
+    find_library(DRX_DXC dxcompiler PATH_SUFFIXES dxc)
+    if(DRX_DXC)
+        find_package(glslang 16 CONFIG QUIET)
+    endif()
     if(NOT glslang_FOUND)
-        set(lacks_glslang ON)
+        set(lacks_compilers ON)
     endif()
 endif()
-option(DRX_FETCH_DEPS "Install the pinned packages into .deps, and use them" ${lacks_glslang})
+option(DRX_FETCH_DEPS "Install the pinned packages into .deps, and use them" ${lacks_compilers})
 if(DRX_FETCH_DEPS)
     execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/setup.sh build dxc
         COMMAND_ERROR_IS_FATAL ANY)

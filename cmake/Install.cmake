@@ -64,6 +64,17 @@ if(TARGET drx)
     install(TARGETS drx COMPONENT command)
     drx_relocate(drx command ${CMAKE_INSTALL_BINDIR}
         $ORIGIN/${bin_to_lib} $ORIGIN/${bin_to_lib}/directrix)
+    install(CODE "include([[${PROJECT_SOURCE_DIR}/cmake/Manual.cmake]])
+        drx_write_manual([[$<TARGET_FILE:drx>]] [[${PROJECT_BINARY_DIR}/drx.1]]
+            $<$<NOT:$<TARGET_EXISTS:drx-layout>>:layout>)" COMPONENT command)
+    install(FILES ${PROJECT_BINARY_DIR}/drx.1
+        DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT command)
+    install(FILES tools/drx/completion/drx.bash RENAME drx
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT command)
+    install(FILES tools/drx/completion/drx.zsh RENAME _drx
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions COMPONENT command)
+    install(FILES tools/drx/completion/drx.fish
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d COMPONENT command)
 endif()
 
 if(TARGET drx-layout)
