@@ -13,6 +13,7 @@ class Drx:
     """Runs the command in a test's own folder, under Vulkan validation."""
 
     def __init__(self, folder, cache):
+        self.program = PROGRAM
         self.folder = folder
         self.environment = {**os.environ, "DRX_VALIDATE": "1", "DRX_CACHE_DIR": str(cache)}
         layers = ROOT / ".deps/build/share/vulkan/explicit_layer.d"

@@ -2,8 +2,14 @@
 #include "ml/operator.h"
 #include "ml/scan/scan_plan.h"
 
+#define NOTES                                                                                      \
+    "Floats are combined as a tree, in float32, so a long axis may differ in its last bits "       \
+    "between "                                                                                     \
+    "runs unless the operator is compiled as deterministic. Integers wrap."
+
 #define SCAN(exclusive)                                                                            \
-    .info.in_place = true, .types = DRX_TYPES_FLOAT | DRX_TYPES_INT32 | DRX_TYPES_INT64,           \
+    .info.notes = NOTES, .info.in_place = true,                                                    \
+    .types = DRX_TYPES_FLOAT | DRX_TYPES_INT32 | DRX_TYPES_INT64,                                  \
     DRX_FIELDS(                                                                                    \
         DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor), DRX_FIELD(UINT, Axis),     \
         DRX_ENUM_FIELD(axis_direction, AxisDirection, DRX_DEFAULT(DML_AXIS_DIRECTION_INCREASING)), \
