@@ -11,11 +11,16 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/a folder"
 cd "$scratch/a folder"
 
-# Runs a command, and fails if it loaded anything from the checkout.
+# Runs a command with no program on PATH, and fails if it loaded Python or a file of the checkout.
 bare() {
-    env -i HOME="$scratch" LD_DEBUG=files LD_DEBUG_OUTPUT="$scratch/loaded" timeout 120 "$@"
-    ! grep -h 'calling init' "$scratch"/loaded.* | grep -F -e "$checkout/" -e "$deps/" ||
-        die "$1 loaded the libraries above from the checkout."
+    timeout 120 env -i HOME="$scratch" PATH=/nowhere LD_DEBUG=files LD_DEBUG_OUTPUT="$scratch/loaded" "$@"
+    ! grep -h 'calling init' "$scratch"/loaded.* | grep -F -e "$checkout/" -e "$deps/" -e libpython ||
+        die "$* loaded the libraries above."
+}
+
+# Usage: has_text PACKAGE WORDS   Fails unless the archive has that package's licence.
+has_text() {
+    grep -rqF "$2" "$archive/licenses/$1" || die "$archive/licenses/$1 lacks '$2'."
 }
 
 for archive in "$name" "$name-small"; do
@@ -33,14 +38,26 @@ for archive in "$name" "$name-small"; do
     if [[ $archive == *-small ]]; then
         printf '{"file_format_version": "1.0.1", "ICD": {"api_version": "1.3.0", "library_path": "%s"}}' \
             "./$name/lib/directrix/libvulkan_lvp.so" >driver.json
-        driver=(env "VK_ADD_DRIVER_FILES=$PWD/driver.json")
+        driver=("VK_ADD_DRIVER_FILES=$PWD/driver.json")
     fi
     bare "${driver[@]}" "$archive/bin/drx" devices
+    # HLSL, an operator and a work graph, each of which checks its result.
+    for job in saxpy cumulative_sum; do
+        bare "${driver[@]}" "$archive/bin/drx" run "$archive/examples/jobs/$job.json"
+    done
+    bare "${driver[@]}" "$archive/bin/drx" run "$checkout/tests/docs/work-graphs/queens.hlsl" \
+        --entry Place=0,0,0 Solutions=0 --expect Solutions=92
     for example in "$archive"/examples/*.c; do
         ${CC:-cc} -I "$archive/include" "$example" -o example -L "$archive/lib" -ldirectrix \
             "-Wl,-rpath,$PWD/$archive/lib"
         bare "${driver[@]}" ./example
     done
+
+    has_text dxc "2003-2015 University of Illinois"
+    has_text dxc "Redistributions in binary form must reproduce"
+    has_text libstdcxx "GCC RUNTIME LIBRARY EXCEPTION"
+    has_text libstdcxx "END OF TERMS AND CONDITIONS"
+    [[ $archive == *-small ]] || has_text mesa-lavapipe "Permission is hereby granted"
 done
 
 echo "Checking drx layout"

@@ -6,7 +6,6 @@ tests  small, and the test programs, the validation layer and the script run-tes
 """
 
 import argparse
-import json
 import os
 import re
 import shutil
@@ -15,20 +14,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from licences import collect_licences
+from reference import write_reference
+
 ROOT = Path(__file__).resolve().parents[1]
 PREFIX = (ROOT / ".deps/build").resolve()
-LAYOUT_PREFIX = (ROOT / ".deps/layout").resolve()
 BUNDLE = "lib/directrix"
 LAYERS = "share/vulkan/explicit_layer.d"
 # A test archive is sent to other machines, often through channels that stop at 64 MiB.
 MAX_BYTES = {"small": 40_000_000, "tests": 60_000_000}
 GLIBC = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|util|resolv))\.so\.\d+")
-# Packages whose code is in the archive without a file of theirs: headers, and LLVM, of which DXC is
-# a fork. LLVM's licence file ends with the NCSA licence that DXC keeps.
-COMPILED_IN = re.compile(
-    r"libvulkan-headers|spirv-headers|vulkan-memory-allocator|xxhash|libllvm\d+"
-)
-LAYOUT_HEADERS = re.compile(r"clang-\d+|mingw-w64-.*-headers-git")
+COMPONENTS = ["library", "development", "command"]
 RUN_TESTS = """#!/bin/sh
 # Runs this archive's C tests and examples, and tests/cli, from the root of a checkout.
 # Needs Python 3.10 with pytest and NumPy. Takes --only "gpu_* cli" and --timeout SECONDS.
@@ -46,12 +42,12 @@ def run(*command: str | Path, **variables: str) -> str:
 
 def needed_libraries(binary: Path) -> dict[str, Path]:
     """All that `binary` loads, directly or not, apart from glibc and our own library."""
-    listing = run("ldd", binary, LD_LIBRARY_PATH=f"{PREFIX}/lib:{LAYOUT_PREFIX}/lib")
+    listing = run("ldd", binary, LD_LIBRARY_PATH=str(PREFIX / "lib"))
     found = {}
     for name, path in re.findall(r"^\s*(\S+) => (.*?)(?: \(0x\w+\))?$", listing, re.MULTILINE):
         if GLIBC.fullmatch(Path(name).name) or name.startswith("libdirectrix."):
             continue
-        if not any(map(Path(path).resolve().is_relative_to, (PREFIX, LAYOUT_PREFIX))):
+        if not Path(path).resolve().is_relative_to(PREFIX):
             sys.exit(f"error: {binary} needs {name} ({path}), which is not in .deps")
         found[name] = Path(path)
     return found
@@ -62,13 +58,16 @@ class Stage:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.bundled: set[str] = set()
+
+    def install(self, build: Path, component: str) -> None:
+        options = ["--prefix", str(self.folder), "--component", component, "--strip"]
+        run(PREFIX / "bin/cmake", "--install", build, *options, DESTDIR="")
 
     def add_binary(self, source: Path, name: str) -> None:
         """Adds a program or library, stripped, with the libraries that it needs."""
         self.copy_binary(source, name)
         for library, path in needed_libraries(source.resolve()).items():
-            if library not in self.bundled:
+            if not (self.folder / BUNDLE / library).exists():
                 self.copy_binary(path, f"{BUNDLE}/{library}")
 
     def copy_binary(self, source: Path, name: str) -> None:
@@ -80,8 +79,6 @@ class Stage:
         paths = (os.path.relpath(self.folder / folder, target.parent) for folder in folders)
         run_path = ":".join(f"$ORIGIN/{path}" for path in paths)
         run(PREFIX / "bin/patchelf", "--set-rpath", run_path, target)
-        if name.startswith(BUNDLE):
-            self.bundled.add(target.name)
 
     def add_sources(self, *names: str) -> None:
         ignore = shutil.ignore_patterns("__pycache__", "CMakeLists.txt")
@@ -91,61 +88,15 @@ class Stage:
             elif source.exists():
                 shutil.copy(source, self.folder)
 
-    def add_licences(self) -> None:
-        """Copies the licence files of each package that has code in the archive."""
-        files = {f"lib/{name}" for name in self.bundled}
-        folder = self.folder / "licenses"
-        has_layout = "drx-layout" in self.bundled
-        index = []
-        prefixes = [PREFIX, LAYOUT_PREFIX] if has_layout else [PREFIX]
-        for record in (
-            path for each in prefixes for path in sorted(each.glob("conda-meta/*.json"))
-        ):
-            package = json.loads(record.read_text())
-            name = package["name"]
-            is_headers = COMPILED_IN.fullmatch(name) or LAYOUT_HEADERS.fullmatch(name)
-            if not is_headers and files.isdisjoint(package["files"]):
-                continue
-            if (folder / name).exists():  # both prefixes have it, and the first one's is bundled
-                continue
-            index.append(f"{name} {package['version']}: {package['license']}\n")
-            cached = Path(package["extracted_package_dir"]) / "info/licenses"
-            installed = [file for file in package["files"] if file.startswith("share/licenses/")]
-            if cached.is_dir():
-                shutil.copytree(cached, folder / name)
-            elif installed:
-                (folder / name).mkdir(parents=True)
-                for file in installed:
-                    shutil.copy(record.parents[1] / file, folder / name)
-            else:
-                sys.exit(f"error: {name}'s licence is gone from {cached}. Delete .deps and retry.")
-        (folder / "INDEX.txt").write_text("".join(index))
 
-
-def add_product(stage: Stage, build: Path, library: Path) -> None:
-    stage.add_binary(build / "bin/drx", "bin/drx")
-    stage.add_binary(library, f"lib/{library.name}")
-    for link in build.glob("lib/libdirectrix.so*"):
-        if link.is_symlink():
-            (stage.folder / "lib" / link.name).symlink_to(link.readlink())
-    stage.add_binary(build / BUNDLE / "libdxcompiler.so", f"{BUNDLE}/libdxcompiler.so")
-    stage.add_binary(build / BUNDLE / "drx-compiler", f"{BUNDLE}/drx-compiler")
-    stage.add_binary(PREFIX / "lib/libvulkan.so.1", f"{BUNDLE}/libvulkan.so.1")
-    stage.add_sources("include", "bench", "examples", "docs")
+def add_product(stage: Stage, build: Path, kind: str) -> None:
+    for component in COMPONENTS + (["lavapipe", "layout"] if kind == "full" else []):
+        stage.install(build, component)
+    stage.add_sources("bench", "examples", "docs")
+    write_reference(stage.folder / "docs/api.html")
     for program in ("bench/dispatch", "bench/graph", "bench/startup"):
         stage.add_binary(build / program, program)
     stage.add_sources("README.md", "LICENSE", "THIRD_PARTY_NOTICES.md")
-
-
-def add_layout(stage: Stage, build: Path) -> None:
-    stage.add_binary(build / BUNDLE / "drx-layout", f"{BUNDLE}/drx-layout")
-    data = f"{BUNDLE}/layout"
-    for name in ("clang", "headers", "mingw"):
-        # Clang's omp.h is a link into a package that is not installed.
-        shutil.copytree(
-            build / data / name, stage.folder / data / name, ignore=shutil.ignore_patterns("omp.h")
-        )
-    (stage.folder / data / "include").symlink_to("../../../include")
 
 
 def add_tests(stage: Stage, build: Path) -> None:
@@ -172,13 +123,10 @@ def make_archive(build: Path, kind: str) -> None:
 
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         stage = Stage(Path(scratch) / name)
-        add_product(stage, build, library)
-        if kind == "full":
-            stage.add_binary(build / BUNDLE / "libvulkan_lvp.so", f"{BUNDLE}/libvulkan_lvp.so")
-            add_layout(stage, build)
+        add_product(stage, build, kind)
         if kind == "tests":
             add_tests(stage, build)
-        stage.add_licences()
+        collect_licences(stage.folder / BUNDLE, stage.folder / "licenses")
 
         archive = Path(scratch) / target.name
         owner = ["--owner=0", "--group=0", "--numeric-owner"]
