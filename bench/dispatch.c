@@ -78,8 +78,7 @@ static void check_sums(const uint32_t *words, uint32_t count, uint32_t period, u
 
 static void check_our_sums(const bench *b, uint32_t count, uint32_t period, uint32_t passes)
 {
-    uint32_t *words = calloc(count, sizeof *words);
-    require(words != NULL, "out of memory");
+    uint32_t *words = new_words(count);
     check(drx_buffer_read(b->buffers[OUTPUT], 0, words, count * sizeof *words));
     check_sums(words, count, period, passes);
     free(words);

@@ -38,8 +38,7 @@ static drx_buffer *new_buffer(bench *b, uint64_t size, const void *data)
 
 static uint32_t *numbers(uint32_t count)
 {
-    uint32_t *all = calloc(count, sizeof *all);
-    require(all != NULL, "out of memory");
+    uint32_t *all = new_words(count);
     for (uint32_t i = 0; i < count; i++)
         all[i] = i;
     return all;
@@ -186,8 +185,7 @@ static uint32_t *first_result(const bench *b)
     check(drx_list_submit(clear, NULL));
     drx_list_release(clear);
     run(b);
-    uint32_t *words = malloc(size);
-    require(words != NULL, "out of memory");
+    uint32_t *words = new_words(size / 4);
     check(drx_buffer_read(b->result, 0, words, size));
     return words;
 }

@@ -16,6 +16,17 @@ static inline void require(bool good, const char *problem)
     }
 }
 
+/* Zeroed, and never NULL. */
+static inline uint32_t *new_words(size_t count)
+{
+    uint32_t *words = calloc(count + 1, sizeof *words);
+    if (!words) {
+        fputs("error: out of memory\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return words;
+}
+
 static inline void check(drx_status status)
 {
     if (status != DRX_OK)

@@ -2,14 +2,11 @@
 #include "gpu/engine_list.h"
 #include "gpu/recording.h"
 
-#include <string.h>
-
 /* A recording on its way to the queue. */
 typedef struct progress {
     drx_recording *recording;
     size_t segments;       /* queued so far */
     drx_watcher *watchers; /* the last whose work is queued */
-    DRX_ARRAY(VkCommandBuffer) commands;
 } progress;
 
 /* Queues the segments up to `end`, then `extra` so many times. */
@@ -17,16 +14,18 @@ static drx_status queue(progress *at, size_t end, VkCommandBuffer extra, uint32_
                         drx_batch batch)
 {
     drx_recording *recording = at->recording;
-    at->commands.count = 0;
-    if (!DRX_RESERVE(at->commands, end - at->segments + times))
+    size_t first = at->segments, count = end - first + times;
+    VkCommandBuffer *commands = (VkCommandBuffer *)drx_alloc(count, sizeof(VkCommandBuffer));
+    if (!commands)
         return drx_fail_memory();
-    while (at->segments < end)
-        at->commands.items[at->commands.count++] = recording->segments.items[at->segments++];
-    for (uint32_t i = 0; i < times; i++)
-        at->commands.items[at->commands.count++] = extra;
-    batch.commands = at->commands.items;
-    batch.count = (uint32_t)at->commands.count;
-    DRX_TRY(drx_queue_submit(recording->object.device, &batch, &recording->submission));
+    for (size_t i = 0; i < count; i++)
+        commands[i] = first + i < end ? recording->segments.items[first + i] : extra;
+    at->segments = end;
+    batch.commands = commands;
+    batch.count = (uint32_t)count;
+    drx_status status = drx_queue_submit(recording->object.device, &batch, &recording->submission);
+    drx_free((void *)commands);
+    DRX_TRY(status);
     drx_tracker_submitted(&recording->tracker, recording->submission);
     return DRX_OK;
 }
@@ -90,7 +89,6 @@ drx_status drx_recording_submit(drx_recording *recording, VkCommandBuffer last, 
     drx_mutex_lock(turn);
     drx_status status = queue_all(&at, last, owner);
     drx_mutex_unlock(turn);
-    drx_free((void *)at.commands.items);
     DRX_TRY(status);
     drx_latches_open(recording->latches.items, recording->latches.count);
     recording->latches.count = 0;
