@@ -15,6 +15,11 @@ static const struct {
     [DRX_KNOB_ELEMENTWISE_VECTORS] = {"elementwise.vectors", 1, 16, false},
 
     /* reduce/ */
+    [DRX_KNOB_REDUCE_THREADS] = {"reduce.threads", 32, 1024, true},
+    [DRX_KNOB_REDUCE_BATCH] = {"reduce.batch", 1, 16, false},
+    [DRX_KNOB_REDUCE_GROUPS] = {"reduce.groups", 1, 1 << 16, false},
+    [DRX_KNOB_REDUCE_WAVES] = {"reduce.waves", 0, 1, false},
+    [DRX_KNOB_TOP_K_TILE] = {"top_k.tile", 32, 2048, true},
 
     /* move/ */
 

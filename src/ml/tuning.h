@@ -10,6 +10,11 @@ typedef enum drx_knob {
     DRX_KNOB_ELEMENTWISE_VECTORS, /* that one thread takes */
 
     /* reduce/ */
+    DRX_KNOB_REDUCE_THREADS,
+    DRX_KNOB_REDUCE_BATCH,  /* loads that a thread has in flight */
+    DRX_KNOB_REDUCE_GROUPS, /* below which lines are cut into parts */
+    DRX_KNOB_REDUCE_WAVES,  /* 0 does without wave operations */
+    DRX_KNOB_TOP_K_TILE,
 
     /* move/ */
 

@@ -1,0 +1,104 @@
+#include "ml/reduce/fold_tiling.h"
+
+#include "ml/reduce/fold.h"
+#include "ml/tuning.h"
+
+enum {
+    HELD_ELEMENTS = 32,   /* by one thread */
+    BYTES_IN_FLIGHT = 64, /* for one thread */
+    GROUPS_A_UNIT = 16,   /* that keep a compute unit busy to the end */
+    USUAL_COMPUTE_UNITS = 64,
+};
+
+uint32_t drx_power_of_two_above(uint64_t value)
+{
+    uint32_t power = 1;
+    while (power < value && power < 1U << 31)
+        power *= 2;
+    return power;
+}
+
+static uint32_t most_threads(const drx_planner *planner)
+{
+    return DRX_MIN(drx_power_of_two_above(planner->device->max_group_threads + 1ULL) / 2, 1024);
+}
+
+/* Gives the group's threads. */
+static uint32_t start(const drx_planner *planner, drx_fold_tiling *tiling)
+{
+    const drx_device_info *device = planner->device;
+    *tiling = (drx_fold_tiling){.wave = 1, .parts = 1};
+    if ((device->features & DRX_FEATURE_WAVE_ARITHMETIC) &&
+        drx_tuning_get(planner->tuning, DRX_KNOB_REDUCE_WAVES, 1))
+        tiling->wave = DRX_MIN(DRX_MAX(32, device->min_wave_size), device->max_wave_size);
+    uint32_t threads = drx_tuning_get(planner->tuning, DRX_KNOB_REDUCE_THREADS, 256);
+    return DRX_MAX(DRX_MIN(threads, most_threads(planner)), tiling->wave);
+}
+
+/* Along a row, at least eight threads read together, so that whole cache lines are used. Columns
+ * are read 32 units wide. Either way, the group is then filled in the other direction. */
+static void shape_group(drx_fold_tiling *tiling, bool columns, uint32_t threads,
+                        uint32_t line_units, uint32_t units)
+{
+    uint32_t along = drx_power_of_two_above(drx_ceil_div(units, tiling->batch));
+    if (columns)
+        along = DRX_MIN(along, threads / DRX_MIN(drx_power_of_two_above(line_units), 32));
+    else
+        along = DRX_MAX(along, DRX_MIN(drx_power_of_two_above(units), 8));
+    tiling->along = DRX_MAX(DRX_MIN(along, threads), 1);
+    tiling->across = threads / tiling->along;
+}
+
+/* Few lines are cut into parts, so that there are groups for the whole device. */
+static void split(const drx_planner *planner, const drx_fold_work *work, uint32_t units,
+                  drx_fold_tiling *tiling)
+{
+    uint32_t compute_units = planner->device->compute_units;
+    uint32_t wanted =
+        drx_tuning_get(planner->tuning, DRX_KNOB_REDUCE_GROUPS,
+                       (compute_units ? compute_units : USUAL_COMPUTE_UNITS) * GROUPS_A_UNIT);
+    uint64_t stride = (uint64_t)tiling->along * tiling->batch;
+    uint64_t batches = drx_ceil_div(units, stride), parts = batches;
+    if (work->folds) /* a part is worth a kernel more once it has a few batches */
+        parts = DRX_MAX(DRX_MIN(wanted / tiling->line_groups, batches / 4), 1);
+    tiling->part_units = (uint32_t)DRX_MIN(drx_ceil_div(batches, parts) * stride, units);
+    tiling->parts = (uint32_t)drx_ceil_div(units, tiling->part_units);
+    tiling->holds = tiling->part_units <= stride;
+}
+
+drx_fold_tiling drx_fold_tile(const drx_planner *planner, const drx_fold_work *work)
+{
+    drx_fold_tiling tiling;
+    uint32_t threads = start(planner, &tiling);
+    uint32_t units = work->columns ? work->length : work->length / work->lanes;
+    uint32_t line_units = work->columns ? work->lines / work->lanes : work->lines;
+    uint32_t most_held = work->lanes == 1 ? HELD_ELEMENTS / 2 : HELD_ELEMENTS / work->lanes;
+    uint32_t in_flight = BYTES_IN_FLIGHT / (work->lanes * work->element_bytes);
+    tiling.batch = drx_tuning_get(planner->tuning, DRX_KNOB_REDUCE_BATCH,
+                                  DRX_MIN(DRX_MAX(in_flight, 2), most_held));
+    shape_group(&tiling, work->columns, threads, line_units, units);
+
+    /* A line that fits a group's registers is read once. */
+    if (work->folds && work->applies && units > (uint64_t)tiling.along * tiling.batch) {
+        uint32_t along = drx_power_of_two_above(drx_ceil_div(units, most_held));
+        along = DRX_MAX(along, tiling.along);
+        if ((uint64_t)along * tiling.across <= DRX_MIN(most_threads(planner), 4 * threads)) {
+            tiling.along = along;
+            tiling.batch = most_held;
+        }
+    }
+    tiling.batch = (uint32_t)DRX_MIN(tiling.batch, drx_ceil_div(units, tiling.along));
+    tiling.line_groups = (uint32_t)drx_ceil_div(line_units, tiling.across);
+    split(planner, work, units, &tiling);
+    return tiling;
+}
+
+drx_fold_tiling drx_fold_tile_merge(const drx_planner *planner, uint32_t lines, uint32_t parts)
+{
+    drx_fold_tiling tiling;
+    uint32_t threads = start(planner, &tiling);
+    tiling.batch = 1;
+    shape_group(&tiling, true, threads, DRX_MIN(lines, 8), parts);
+    tiling.line_groups = (uint32_t)drx_ceil_div(lines, tiling.across);
+    return tiling;
+}
