@@ -1,0 +1,7 @@
+#include <stdint.h>
+
+struct particle {
+    uint8_t kind;
+    void *emitter;
+    float position[3];
+};
