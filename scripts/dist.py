@@ -90,6 +90,8 @@ class Stage:
 
 
 def add_product(stage: Stage, build: Path, kind: str) -> None:
+    # An install leaves out the system's libraries, so this refuses a build that uses one.
+    needed_libraries(build / "bin/drx")
     for component in COMPONENTS + (["lavapipe", "layout"] if kind == "full" else []):
         stage.install(build, component)
     stage.add_sources("bench", "examples", "docs")
