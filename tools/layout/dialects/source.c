@@ -20,7 +20,7 @@ bool shape_stands_alone(const struct source *source, const struct shape *shape)
     return !shape->record->is_anonymous || !source->language->rules.inlines_anonymous;
 }
 
-/* Records further away are only declared, or a site of linked records would grow as their square. */
+/* Records further away are only declared, lest a site grow as the square of a chain of them. */
 enum { FURTHEST_DEFINED = 4 };
 
 /** The state of the search for types. */
@@ -28,7 +28,7 @@ struct search {
     struct source *source;
     struct pointers all;   /* shapes, as found */
     struct pointers queue; /* those that will be defined */
-    unsigned distance; /* of the shape being searched */
+    unsigned distance;     /* of the shape being searched */
 };
 
 static struct shape *declare(struct search *search, const struct record *record, unsigned distance)
@@ -84,7 +84,8 @@ static void find_in(struct search *search, const struct type *type, enum reach r
     } else if (type->kind == TYPE_RECORD) {
         struct shape *shape = declare(search, type->record, search->distance + (reach != BY_VALUE));
         shape->is_pointed_to |= reach != BY_VALUE;
-        if (reach == BY_VALUE || (reach == BY_POINTER && shape->distance <= FURTHEST_DEFINED && !is_only_pointed_to(type->record)))
+        if (reach == BY_VALUE || (reach == BY_POINTER && shape->distance <= FURTHEST_DEFINED &&
+                                  !is_only_pointed_to(type->record)))
             define(search, shape);
     } else if (type->kind == TYPE_POINTER) {
         find_in(search, type->inner, reach == BY_VALUE ? BY_POINTER : reach);
