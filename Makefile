@@ -10,6 +10,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
 .PHONY: site setup-browser reference install
+.PHONY: wheel wheel-check bench-python
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -61,7 +62,7 @@ layers: all ## Check the layers' order and the public API's rules
 	@$(PYTHON) scripts/check_layers.py --library $(BUILD)/lib/libdirectrix.so
 
 lint: setup setup-lint ## Run clang-format, clang-tidy, ruff and mypy; FILES="src/ml a.c" picks some
-	@scripts/build.sh $(BUILD) build.ninja
+	@scripts/build.sh $(BUILD) $(if $(FILES),$(if $(filter bindings%,$(FILES)),python,build.ninja),python)
 	@scripts/lint.sh check $(BUILD) $(FILES)
 
 format: setup-lint ## Format the C and Python files; takes FILES too
@@ -86,6 +87,17 @@ dist-tests: test-programs bench-programs ## Make an archive that runs the tests 
 dist-check: dist ## Unpack the archives elsewhere and use them in an empty environment
 	@scripts/check_dist.sh
 
+WHEEL = PATH="$(CURDIR)/.deps/build/bin:$$PATH" $(PYTHON) -m pip wheel --quiet --wheel-dir dist \
+	--no-build-isolation --no-deps --no-index "-Ccmake.define.DRX_BUILD=$$(realpath $(BUILD))"
+
+wheel: all ## Make the Python package's wheel, and the one with lavapipe, in dist/
+	@$(WHEEL) -Ccmake.define.DRX_WHEEL=main .
+	@$(WHEEL) bindings/python/cpu
+	@ls -sh dist/*.whl
+
+wheel-check: wheel ## Install the wheels, and from git, into fresh environments and use them
+	@scripts/check_wheels.sh
+
 bench: all ## Run the benchmarks beside their peers (needs a GPU, PyTorch and nvcc); takes ARGS
 	PYTHONPATH=$(BUILD)/python python3 bench/run.py $(ARGS)
 
@@ -95,6 +107,9 @@ bench-compile: setup ## Time compiles and cache hits beside the bare DXC call (n
 
 bench-operator-compile: all ## Time an operator's cold and cached compile (needs no GPU)
 	@PYTHONPATH=$(BUILD)/python $(PYTHON:-E=) bench/operator_compile.py
+
+bench-python: all ## Time what Python adds to a cached call (needs no GPU)
+	@PYTHONPATH=$(BUILD)/python $(PYTHON:-E=) bench/python_calls.py
 
 bench-layout: all ## Time a struct's page beside clang, and a site at three sizes; takes ARGS
 	@$(PYTHON) bench/layout.py --build $(BUILD) $(ARGS)

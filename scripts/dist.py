@@ -80,6 +80,12 @@ class Stage:
         run_path = ":".join(f"$ORIGIN/{path}" for path in paths)
         run(PREFIX / "bin/patchelf", "--set-rpath", run_path, target)
 
+    def add_package(self, build: Path, name: str) -> None:
+        """Adds the Python package, less its link to the library."""
+        ignore = shutil.ignore_patterns("__pycache__", "lib")
+        source = build / "python/directrix"
+        shutil.copytree(source, self.folder / name, ignore=ignore, dirs_exist_ok=True)
+
     def add_sources(self, *names: str) -> None:
         ignore = shutil.ignore_patterns("__pycache__", "CMakeLists.txt")
         for source in (ROOT / name for name in names):
@@ -89,11 +95,20 @@ class Stage:
                 shutil.copy(source, self.folder)
 
 
+def add_python(stage: Stage, build: Path) -> None:
+    """With the part of cffi that loads a library, for machines that have only NumPy."""
+    stage.add_package(build, "python/directrix")
+    (stage.folder / "python/directrix/lib").symlink_to("../../lib")
+    for backend in PREFIX.glob("lib/python3.*/site-packages/_cffi_backend.*.so"):
+        stage.add_binary(backend, f"python/{backend.name}")
+
+
 def add_product(stage: Stage, build: Path, kind: str) -> None:
     # An install leaves out the system's libraries, so this refuses a build that uses one.
     needed_libraries(build / "bin/drx")
     for component in COMPONENTS + (["lavapipe", "layout"] if kind == "full" else []):
         stage.install(build, component)
+    add_python(stage, build)
     stage.add_sources("bench", "examples", "docs")
     write_reference(stage.folder / "docs/api.html")
     for program in ("bench/dispatch", "bench/graph", "bench/startup"):

@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 HEADERS = {
     "drx-compiler": "libvulkan-headers|spirv-headers|vulkan-memory-allocator|xxhash",
     "libdxcompiler.so": "spirv-headers|spirv-tools",
+    "libffi.so.8": "cffi",
     "drx-layout": r"clang-\d+|mingw-w64-.*-headers-git",
 }
 # A licence's terms: the pinned package and file that end with them, and their first words.

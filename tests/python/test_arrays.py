@@ -66,7 +66,7 @@ def test_what_is_refused():
         drx.zeros((-1, -1))
     with pytest.raises(drx.InvalidArgumentError, match="step"):
         drx.zeros(4)[::2]
-    with pytest.raises(drx.Error, match="limit|at most"):
+    with pytest.raises(drx.Error, match=r"limit|at most"):
         drx.empty(1 << 50)
 
 

@@ -79,7 +79,7 @@ def test_an_unaligned_slice():
 
 def test_wrong_arguments():
     for call in (
-        lambda: ml.activation_relu(),
+        ml.activation_relu,
         lambda: ml.activation_relu(X, X),
         lambda: ml.activation_relu(X, input=X),
         lambda: ml.activation_relu(X, alpha=1),
@@ -127,3 +127,17 @@ def test_four_bit_packing():
     assert ml.pack([15, 8], "uint4").numpy().tolist() == [15, 8]
     with pytest.raises(drx.InvalidArgumentError, match="range"):
         ml.pack([8], "int4")
+
+
+def test_arrays_of_numbers_and_a_chosen_type():
+    assert_array_equal(ml.reduce(X, function="sum", axes=-1), X.sum(1, keepdims=True))
+    assert_array_equal(ml.reduce(X, function="max", axes=(0, 1)), [[X.max()]])
+    for dtype in (np.int32, np.int64):
+        found = ml.argmax(X, axes=[0], dtype=dtype)
+        assert_array_equal(found, X.argmax(0, keepdims=True).astype(dtype), strict=True)
+
+
+def test_several_outputs():
+    values, indices = ml.top_k(X, axis=1, k=2)
+    assert_array_equal(values, X[:, :-3:-1])
+    assert indices.numpy().tolist() == [[5, 4]] * 4

@@ -14,11 +14,13 @@ from ._commands import prepare_transfer
 from ._device import Device, default_device
 from ._errors import DTypeError, InvalidArgumentError
 from ._host import LITERALS, UNTYPED, DType, HostArray, as_numpy, convert, packed, storable
-from ._native import NULL, CData, check, create, desc, ffi, lib
+from ._native import CData, check, desc, fail, ffi, lib
 
 Shape = SupportsIndex | Sequence[SupportsIndex]
 
 _DLPACK_CPU = (1, 0)
+_BUFFER_OUT = ffi.typeof("drx_buffer **")
+_create_buffer, _release_buffer = lib.drx_buffer_create, lib.drx_buffer_release
 
 
 def as_shape(shape: Shape) -> tuple[int, ...]:
@@ -160,11 +162,14 @@ def _split(shape: tuple[int, ...], dtype: DTypeLike) -> tuple[tuple[int, ...], D
     return shape + whole.shape, storable(whole.base)
 
 
-def allocate(device: Device, size: int, flags: int, data: CData = NULL) -> CData:
+def allocate(device: Device, wanted: CData) -> CData:
+    """A buffer. Each operator's call makes one, so this is create() with its look-ups done."""
     if device._abandoned:
         device._await_queue()
-    wanted = desc("drx_buffer_desc", size=size or 4, flags=flags, data=data)
-    return create("drx_buffer", lib.drx_buffer_create, device._handle, wanted)
+    out = ffi.new(_BUFFER_OUT)
+    if status := _create_buffer(device._handle, wanted, out):
+        fail(status)
+    return ffi.gc(out[0], _release_buffer)
 
 
 def _new(shape: Shape, dtype: DTypeLike, device: Device | None, flags: int) -> Array:
@@ -173,7 +178,8 @@ def _new(shape: Shape, dtype: DTypeLike, device: Device | None, flags: int) -> A
     if min(sizes, default=0) < 0 or size >> 64:
         raise InvalidArgumentError(f"the shape {sizes} is negative or too large")
     device = device or default_device()
-    return Array(device, allocate(device, size, flags), sizes, element, 0, size)
+    wanted = desc("drx_buffer_desc", size=size or 4, flags=flags)
+    return Array(device, allocate(device, wanted), sizes, element, 0, size)
 
 
 def zeros(shape: Shape, dtype: DTypeLike = np.float32, *, device: Device | None = None) -> Array:

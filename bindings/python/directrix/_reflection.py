@@ -1,4 +1,4 @@
-"""What a shader declares. The fields are those of reflection.h; enumerators are lower-case names."""
+"""What a shader declares. Fields are as in reflection.h; enumerators are lower-case names."""
 
 from __future__ import annotations
 

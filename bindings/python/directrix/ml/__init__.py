@@ -25,7 +25,7 @@ __all__ = [
     "operators",
     "pack",
 ]
-__all__ += map(str.lower, _table.names())
+__all__ += [name.lower() for name in _table.names()]
 
 
 def __getattr__(name: str) -> Callable[..., Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._array import Array, allocate, array, empty
-from .._commands import Staging, open_list, recording
+from .._commands import Staging, WriteBack, open_list, recording
 from .._device import Device, default_device
 from .._errors import DTypeError, InvalidArgumentError
 from .._host import LITERALS, DType, as_numpy, convert
@@ -20,7 +20,6 @@ from ._tensor import Strided
 # Compiled functions that a device keeps; the oldest goes first.
 _CACHE_ENTRIES = 256
 _ALIGNMENT = lib.DML_MINIMUM_BUFFER_TENSOR_ALIGNMENT
-_UNINITIALIZED = lib.DRX_BUFFER_UNINITIALIZED
 _AS_THEY_ARE = frozenset([int, bool, str])
 
 
@@ -41,6 +40,31 @@ def _storage(value: Any) -> Any:
     return value.array if isinstance(value, Strided) else value
 
 
+def _layout(value: Array | Strided) -> Hashable:
+    if isinstance(value, Strided):
+        return value.tensor, value.array.dtype
+    return value.shape, value.dtype
+
+
+def _run(
+    prepared: Prepared,
+    given: dict[str, Any],
+    device: Device,
+    arrays: list[Array],
+    write_backs: tuple[WriteBack, ...],
+) -> Any:
+    results: list[Array | Strided] = []
+    for result in prepared.results:
+        handle = allocate(device, result.buffer)
+        made = Array(device, handle, result.shape, result.dtype, 0, result.size)
+        arrays.append(made)
+        results.append(Strided(made, result.packed) if result.packed else made)
+    prepared.ports.run(arrays, write_backs)
+    if not results:
+        return given["out"]
+    return results[0] if prepared.single else tuple(results)
+
+
 class Caller:
     """Runs one operator."""
 
@@ -53,55 +77,39 @@ class Caller:
         self._tensors = frozenset([*self._inputs, "out"])
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        values = dict(zip(self._positional, args))  # noqa: B905
-        values.update(kwargs)
+        """The quick way, for device arrays. It names the arguments only the first time."""
+        key: list[Hashable] = [self, len(args), *kwargs]
+        arrays = list(args)
+        for name in kwargs:
+            value = kwargs[name]
+            if name in self._tensors:
+                arrays.append(value)
+            else:
+                key.append(value if type(value) in _AS_THEY_ARE else _freeze(value))
+        for value in arrays:
+            if type(value) is not Array or value._offset % _ALIGNMENT:
+                return self._call_staged(self._named(args, kwargs))
+            key += value.shape, value.dtype
+        device = kwargs.get("device") or (arrays[0].device if arrays else self._device_for({}))
+        frozen = tuple(key)
+        prepared = device._operators.get(frozen)
+        if prepared is None:
+            prepared = self._prepare(frozen, self._named(args, kwargs), device)
+        return _run(prepared, kwargs, device, arrays, ())
+
+    def _named(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        """The arguments that are not None, in the order of the call."""
+        values = dict(zip(self._positional, args, strict=False)) | kwargs
         if len(values) != len(args) + len(kwargs):
             self.signature.bind(*args, **kwargs)
-        device = values.pop("device", None)
-        key: list[Hashable] = [self, *values]
-        arrays = []
-        for name, value in values.items():
-            kind = type(value)
-            if name not in self._tensors:
-                key.append(value if kind in _AS_THEY_ARE else _freeze(value))
-            elif kind is Array and not value._offset % _ALIGNMENT:
-                arrays.append(value)
-                key += value.shape, value.dtype
-            else:
-                return self._call_staged(values, device)
-        if device is None:
-            device = arrays[0].device if arrays else self._device_for(values)
-        return self._run(self._prepared(tuple(key), values, device), values, device, arrays, ())
+        return {name: value for name, value in values.items() if value is not None}
 
-    def _prepared(self, key: Hashable, values: dict[str, Any], device: Device) -> Prepared:
-        cache = device._operators
-        prepared: Prepared | None = cache.get(key)
-        if prepared is None:
-            given = {name: value for name, value in values.items() if value is not None}
-            self.signature.bind(**given)
-            prepared = cache[key] = prepare(self.op, given, device)
-            for oldest in list(cache)[:-_CACHE_ENTRIES]:
-                cache.pop(oldest, None)
+    def _prepare(self, key: Hashable, values: dict[str, Any], device: Device) -> Prepared:
+        self.signature.bind(**values)
+        prepared = device._operators[key] = prepare(self.op, values, device)
+        for oldest in list(device._operators)[:-_CACHE_ENTRIES]:
+            device._operators.pop(oldest, None)
         return prepared
-
-    @staticmethod
-    def _run(
-        prepared: Prepared,
-        values: dict[str, Any],
-        device: Device,
-        arrays: list[Array],
-        write_backs: Any,
-    ) -> Any:
-        results: list[Array | Strided] = []
-        for result in prepared.results:
-            handle = allocate(device, result.size, _UNINITIALIZED)
-            made = Array(device, handle, result.shape, result.dtype, 0, result.size)
-            arrays.append(made)
-            results.append(Strided(made, result.packed) if result.packed else made)
-        prepared.ports.run(arrays, write_backs)
-        if not results:
-            return values["out"]
-        return results[0] if prepared.single else tuple(results)
 
     def _device_for(self, values: dict[str, Any]) -> Device:
         for name in (name for name in values if name in self._tensors):
@@ -111,10 +119,10 @@ class Caller:
         commands = open_list.get()
         return commands.device if commands else default_device()
 
-    def _call_staged(self, given: dict[str, Any], device: Device | None) -> Any:
+    def _call_staged(self, given: dict[str, Any]) -> Any:
         """The general way, for tensors that are on the host, in lists, strided or unaligned."""
-        values = {name: value for name, value in given.items() if value is not None}
-        device = device or self._device_for(values)
+        values = dict(given)
+        device = values.pop("device", None) or self._device_for(values)
         key: list[Hashable] = [self, "staged", *values]
         arrays: list[Array] = []
         staging = Staging()
@@ -126,13 +134,14 @@ class Caller:
                 staged = [_output(item, device, staging) for item in listed(value)]
             else:
                 field = self._inputs[name]
-                items = value if field.count_field else [value]
+                items = listed(value) if field.count_field else [value]
                 staged = [self._input(field, item, given, device) for item in items]
             values[name] = staged
             arrays += map(_storage, staged)
-            key.append(tuple(getattr(t, "tensor", None) or (t.shape, t.dtype) for t in staged))
-        prepared = self._prepared(tuple(key), values, device)
-        return self._run(prepared, given, device, arrays, staging.write_backs)
+            key.append(tuple(map(_layout, staged)))
+        frozen = tuple(key)
+        prepared = device._operators.get(frozen) or self._prepare(frozen, values, device)
+        return _run(prepared, given, device, arrays, staging.write_backs)
 
     def _input(self, field: Field, value: Any, given: dict[str, Any], device: Device) -> Any:
         if isinstance(value, Array) and value._offset % _ALIGNMENT:

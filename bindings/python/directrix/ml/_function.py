@@ -32,7 +32,8 @@ class Ports:
 
 
 def point(bindings: list[CData], arrays: Sequence[Array]) -> None:
-    for binding, value in zip(bindings, arrays, strict=True):
+    for index, value in enumerate(arrays):
+        binding = bindings[index]
         binding.buffer = value._handle
         binding.offset = value._offset
         binding.size = value._bound

@@ -10,6 +10,8 @@ from .._array import Array, as_shape
 from .._device import Device
 from .._errors import InvalidArgumentError
 from .._host import DType
+from .._native import CData, lib
+from .._native import desc as c_desc
 from ._desc import Desc
 from ._function import Function, Ports, check_array
 from ._signature import default_outputs
@@ -27,6 +29,7 @@ class Result:
     shape: tuple[int, ...]
     dtype: DType
     size: int
+    buffer: CData  # its drx_buffer_desc
     packed: Tensor | None  # for a 4-bit type, which no Array can describe
 
 
@@ -104,7 +107,7 @@ def _choices(op: Operator, wanted: list[Field], values: dict[str, Any]) -> Itera
             yield from ([tensor if tensor.shape else Tensor(tensor.dtype, 1)] for tensor in given)
         return
     shape = values.get("shape", ())
-    each = np.iterable(shape) and len(shape) > 0 and all(map(np.iterable, shape))
+    each = isinstance(shape, list | tuple) and any(map(np.iterable, shape))
     if each and not wanted[0].count_field and len(shape) != len(wanted):
         raise InvalidArgumentError(f"{op.name}: give one shape, or {len(wanted)}")
     for index, field in enumerate(wanted):
@@ -118,9 +121,11 @@ def _names(field: Field, count: int) -> list[str]:
 
 
 def _result(tensor: Tensor, scalar: bool) -> Result:
+    size = tensor.total_bytes
+    buffer = c_desc("drx_buffer_desc", size=size, flags=lib.DRX_BUFFER_UNINITIALIZED)
     if tensor.dtype in WIDENED:
-        return Result((tensor.total_bytes,), np.dtype(np.uint8), tensor.total_bytes, tensor)
-    return Result(() if scalar else tensor.shape, np.dtype(tensor.dtype), tensor.total_bytes, None)
+        return Result((size,), np.dtype(np.uint8), size, buffer, tensor)
+    return Result(() if scalar else tensor.shape, np.dtype(tensor.dtype), size, buffer, None)
 
 
 def prepare(op: Operator, values: dict[str, Any], device: Device) -> Prepared:

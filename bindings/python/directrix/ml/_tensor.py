@@ -102,7 +102,7 @@ class Strided:
     def numpy(self) -> HostArray:
         """Waits, and returns the elements. 4-bit ones come as int8 or uint8."""
         tensor = self.tensor
-        stored = self.array.numpy().reshape(-1).view(np.uint8)
+        stored: HostArray = self.array.numpy().reshape(-1).view(np.uint8)
         dtype = np.dtype(WIDENED.get(tensor.dtype, tensor.dtype))
         if tensor.dtype in WIDENED:
             # The first of a byte's two is in its low bits. The shift right extends the sign.
