@@ -9,8 +9,9 @@ import argparse
 import shutil
 from pathlib import Path
 
-from dist import BUNDLE, Stage
 from licences import collect_licences
+
+from dist import BUNDLE, Stage
 
 
 def add_library(stage: Stage, build: Path) -> None:
