@@ -63,7 +63,7 @@ class C(Checker):
 
 class Rust(Checker):
     language, file, setter, targets = "rust", "layouts.rs", "set_{}", WINDOWS
-    forbidden, escape = ("self",), "r#{}"
+    forbidden, escape = ("self", "Self"), "r#{}"
     SIZE_OF = "const fn size<T, F>(_: fn(&T) -> *const F) -> usize { size_of::<F>() }"
 
     def find_tools(self):
@@ -354,7 +354,7 @@ class Nim(Checker):
         self.nim = self.tool("nim")
 
     def adapt(self, name):
-        return re.sub("_+", "_", name).strip("_")
+        return re.sub(r"^(?=\d)", "x", re.sub("_+", "_", name).strip("_"))
 
     def key(self, name):
         return name[0] + name[1:].replace("_", "").lower()
