@@ -149,6 +149,21 @@ def environment(build: Path, scratch: Path, sanitize: bool) -> dict[str, str]:
     return variables | SANITIZER_OPTIONS if sanitize else variables
 
 
+def sanitized_python(build: Path) -> dict[str, str]:
+    """Lets Python load the sanitized library. Python leaks by design, so leaks go unreported."""
+    needed = subprocess.check_output(["ldd", build / "lib/libdirectrix.so"], text=True)
+    runtimes = re.findall(r"lib(?:asan|clang_rt\.asan|stdc\+\+)\S* => (\S+)", needed)
+    # ASan opens the Vulkan loader on our behalf, and so does not search our run path.
+    runtimes += map(str, ROOT.glob(".deps/build/lib/libvulkan.so.1"))
+    options = SANITIZER_OPTIONS["ASAN_OPTIONS"] + ":detect_leaks=0"
+    # A finding ends the process, so pytest must not be holding its text back.
+    return {
+        "LD_PRELOAD": " ".join(runtimes),
+        "ASAN_OPTIONS": options,
+        "PYTEST_ADDOPTS": "--capture=sys " + os.environ.get("PYTEST_ADDOPTS", ""),
+    }
+
+
 def execute(suite: Suite, variables: dict[str, str], timeout: float) -> tuple[str, str | None]:
     """Returns the suite's output and, unless it ended well, what went wrong."""
     try:
@@ -221,9 +236,12 @@ def main() -> int:
         # These try the project's scripts and docs on an ordinary build, which neither run has.
         if options.sanitize or (build / LAYERS).is_dir():
             suites = [suite for suite in suites if suite.name not in ("project", "docs", "install")]
-        # Python cannot load a library that was built with ASan.
+        # That suite starts Pythons of its own, which cannot load a library built with ASan.
         if options.sanitize:
-            suites = [suite for suite in suites if suite.name not in ("python", "operators")]
+            suites = [suite for suite in suites if suite.name != "python"]
+            for suite in suites:
+                if suite.name == "operators":
+                    suite.variables = sanitized_python(build)
         patterns = options.only.split() or ["*"]
         for pattern in patterns:
             if not any(fnmatch(suite.name, pattern) for suite in suites):

@@ -111,6 +111,16 @@ static drx_binding *resolve(const struct operator_state *op, const char *place,
     return resolved;
 }
 
+/* In an array of tensors, null stands for one that is bound at the other stage. */
+static void drop_holes(struct bindings *bindings)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < bindings->count; i++)
+        if (bindings->items[i].resource || !bindings->items[i].listed)
+            bindings->items[kept++] = bindings->items[i];
+    bindings->count = kept;
+}
+
 static bool read_compile_type(const struct node *node)
 {
     const char *name = NULL;
@@ -137,6 +147,7 @@ static bool read_operator(const struct job *job, const struct node *node, struct
         return false;
 
     node_warn_of_unknown_keys(node); /* one may be the cause of an error below */
+    drop_holes(&op->owned);
     op->ports = operator_desc_ports(&op->desc, op->info);
     drx_operator *checked = NULL;
     bool ok = succeeded(self->place, drx_operator_create(&op->desc, &checked));
@@ -149,6 +160,7 @@ static bool read_call(const struct job *job, const struct dispatchable *self,
 {
     (void)job;
     node_warn_of_unknown_keys(command); /* one may be the cause of an error below */
+    drop_holes(&call->bindings);
     return resolve(self->state, call->place, &call->bindings, false) != NULL;
 }
 
