@@ -15,6 +15,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 namespace
 {
@@ -36,27 +37,26 @@ void on_error(void *failed, drx_log_level, const char *message)
     *static_cast<bool *>(failed) = true;
 }
 
-// A buffer, and the binding of all of it.
+// A buffer, and the range that binds all of it.
 struct Buffer {
-    Buffer(drx_device *device, uint64_t size, const void *data = nullptr)
-    {
-        auto desc = drx::desc<drx_buffer_desc>();
-        desc.size = size;
-        desc.data = data;
-        check(drx_buffer_create(device, &desc, &handle));
-        range = {drx_buffer_as_dml(handle), 0, size};
-    }
-    Buffer(const Buffer &) = delete;
-    Buffer &operator=(const Buffer &) = delete;
-    ~Buffer()
-    {
-        drx_buffer_release(handle);
-    }
-
-    drx_buffer *handle = nullptr;
-    DML_BUFFER_BINDING range{};
-    const DML_BINDING_DESC binding{DML_BINDING_TYPE_BUFFER, &range};
+    std::unique_ptr<drx_buffer, void (*)(drx_buffer *)> handle;
+    DML_BUFFER_BINDING range;
 };
+
+Buffer create_buffer(drx_device *device, uint64_t size, const void *data = nullptr)
+{
+    auto desc = drx::desc<drx_buffer_desc>();
+    desc.size = size;
+    desc.data = data;
+    drx_buffer *buffer;
+    check(drx_buffer_create(device, &desc, &buffer));
+    return {{buffer, drx_buffer_release}, {drx_buffer_as_dml(buffer), 0, size}};
+}
+
+DML_BINDING_DESC binding(const Buffer &buffer)
+{
+    return {DML_BINDING_TYPE_BUFFER, &buffer.range};
+}
 
 drx_dispatchable *compile(drx_device *device)
 {
@@ -94,8 +94,9 @@ void record_initializer(drx_device *device, drx_list *list, drx_dispatchable *co
     const DML_BUFFER_BINDING owned[] = {{}, b.range};
     const DML_BUFFER_ARRAY_BINDING array{2, owned};
     const DML_BINDING_DESC inputs{DML_BINDING_TYPE_BUFFER_ARRAY, &array};
+    const DML_BINDING_DESC output = binding(persistent);
     check(drx_binding_table_bind_inputs(table, 1, &inputs));
-    check(drx_binding_table_bind_outputs(table, 1, &persistent.binding));
+    check(drx_binding_table_bind_outputs(table, 1, &output));
     check(drx_list_record(list, table));
     drx_binding_table_release(table);
     drx_dispatchable_release(initializer);
@@ -106,10 +107,10 @@ Values run(drx_device *device, const Values &a_values, const Values &b_values)
     drx_dispatchable *compiled = compile(device);
     DML_BINDING_PROPERTIES needs;
     check(drx_dispatchable_binding_properties(compiled, &needs));
-    const Buffer a(device, sizeof(Values), a_values.data());
-    const Buffer b(device, sizeof(Values), b_values.data());
-    const Buffer sum(device, sizeof(Values));
-    const Buffer persistent(device, needs.PersistentResourceSize);
+    const Buffer a = create_buffer(device, sizeof(Values), a_values.data());
+    const Buffer b = create_buffer(device, sizeof(Values), b_values.data());
+    const Buffer sum = create_buffer(device, sizeof(Values));
+    const Buffer persistent = create_buffer(device, needs.PersistentResourceSize);
 
     drx_list *list;
     check(drx_list_create(device, &list));
@@ -117,15 +118,17 @@ Values run(drx_device *device, const Values &a_values, const Values &b_values)
 
     drx_binding_table *table;
     check(drx_binding_table_create(compiled, &table));
-    const DML_BINDING_DESC inputs[] = {a.binding, {DML_BINDING_TYPE_NONE, nullptr}};
+    const DML_BINDING_DESC inputs[] = {binding(a), {DML_BINDING_TYPE_NONE, nullptr}};
+    const DML_BINDING_DESC output = binding(sum);
+    const DML_BINDING_DESC kept = binding(persistent);
     check(drx_binding_table_bind_inputs(table, 2, inputs));
-    check(drx_binding_table_bind_outputs(table, 1, &sum.binding));
-    check(drx_binding_table_bind_persistent(table, &persistent.binding));
+    check(drx_binding_table_bind_outputs(table, 1, &output));
+    check(drx_binding_table_bind_persistent(table, &kept));
     check(drx_list_record(list, table));
     check(drx_list_submit(list, nullptr));
 
     Values result{};
-    check(drx_buffer_read(sum.handle, 0, result.data(), sizeof result));
+    check(drx_buffer_read(sum.handle.get(), 0, result.data(), sizeof result));
     drx_binding_table_release(table);
     drx_list_release(list);
     drx_dispatchable_release(compiled);

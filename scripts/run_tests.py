@@ -153,13 +153,13 @@ def sanitized_python(build: Path) -> dict[str, str]:
     """Lets Python load the sanitized library. Python leaks by design, so leaks go unreported."""
     needed = subprocess.check_output(["ldd", build / "lib/libdirectrix.so"], text=True)
     runtimes = re.findall(r"lib(?:asan|clang_rt\.asan|stdc\+\+)\S* => (\S+)", needed)
-    # ASan opens the Vulkan loader on our behalf, and so does not search our run path.
-    runtimes += map(str, ROOT.glob(".deps/build/lib/libvulkan.so.1"))
     options = SANITIZER_OPTIONS["ASAN_OPTIONS"] + ":detect_leaks=0"
-    # A finding ends the process, so pytest must not be holding its text back.
     return {
         "LD_PRELOAD": " ".join(runtimes),
         "ASAN_OPTIONS": options,
+        # ASan opens the Vulkan loader on our behalf, and so does not search our run path.
+        "LD_LIBRARY_PATH": str(ROOT / ".deps/build/lib"),
+        # A finding ends the process, so pytest must not be holding its text back.
         "PYTEST_ADDOPTS": "--capture=sys " + os.environ.get("PYTEST_ADDOPTS", ""),
     }
 

@@ -370,6 +370,7 @@ typedef enum DML_GRAPH_NODE_TYPE {
 } DML_GRAPH_NODE_TYPE;
 
 #ifdef __cplusplus
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and an operator */
 #define DRX_DML_FLAG_OPERATOR(Flags, op)                                                           \
     constexpr Flags operator op(Flags a, Flags b)                                                  \
     {                                                                                              \
@@ -386,6 +387,7 @@ DRX_DML_FLAG_OPERATOR(DML_EXECUTION_FLAGS, &)
 DRX_DML_FLAG_OPERATOR(DML_CREATE_DEVICE_FLAGS, |)
 DRX_DML_FLAG_OPERATOR(DML_CREATE_DEVICE_FLAGS, &)
 #undef DRX_DML_FLAG_OPERATOR
+/* NOLINTEND(bugprone-macro-parentheses) */
 #endif
 
 struct ID3D12Resource;

@@ -60,7 +60,7 @@ BITS = Tolerance(bits=True)
 
 @dataclass
 class Near:
-    """An oracle's result whose error grows with `magnitude`, such as the sum of its terms' sizes."""
+    """An oracle's result whose error grows with `magnitude`, as a sum's does with its terms."""
 
     values: np.ndarray
     magnitude: np.ndarray | float
