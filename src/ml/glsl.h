@@ -21,6 +21,9 @@ void drx_glsl_define(drx_text *source, const char *name, uint32_t value);
 /* Declares a float by its bit pattern, so that no value is rounded and no locale is read. */
 void drx_glsl_float(drx_text *source, const char *name, uint32_t bits);
 
+/* Appends `text` with `name` for each TENSOR. */
+void drx_glsl_print_named(drx_text *out, const char *text, const char *name);
+
 /* One dispatch in the making. Start it as `drx_glsl glsl = {.planner = planner}`, declare its
  * tensors, append defines and a template to `text`, and always end with drx_glsl_dispatch(), which
  * reports any failure and frees it. The kernel declares its own local size, and may call

@@ -7,8 +7,7 @@
 
 extern const char drx_glsl_tensor_access[];
 
-/* Appends `text` with `name` for each TENSOR. */
-static void print_named(drx_text *out, const char *text, const char *name)
+void drx_glsl_print_named(drx_text *out, const char *text, const char *name)
 {
     static const char mark[] = "TENSOR";
     for (const char *found; (found = strstr(text, mark)); text = found + strlen(mark)) {
@@ -99,8 +98,8 @@ void drx_glsl_tensor(drx_glsl *glsl, const char *name, const drx_tensor *tensor,
     print_bits(&facts, type, access);
     if (!(access & DRX_GLSL_BITS))
         print_values(&facts, type);
-    print_named(&glsl->declarations, drx_text_string(&facts), name);
-    print_named(&glsl->declarations, drx_glsl_tensor_access, name);
+    drx_glsl_print_named(&glsl->declarations, drx_text_string(&facts), name);
+    drx_glsl_print_named(&glsl->declarations, drx_glsl_tensor_access, name);
     glsl->declarations.failed |= facts.failed;
     drx_text_free(&facts);
 }

@@ -24,6 +24,10 @@ static const struct {
     /* move/ */
 
     /* matrix/ */
+    [DRX_KNOB_MATRIX_TILE_M] = {"matrix.tile_m", 32, 128, true},
+    [DRX_KNOB_MATRIX_TILE_N] = {"matrix.tile_n", 32, 128, true},
+    [DRX_KNOB_MATRIX_THIN] = {"matrix.thin", 0, 1 << 16, false},
+    [DRX_KNOB_ATTENTION_ROWS] = {"attention.rows", 16, 64, true},
 
     /* scan/ */
     [DRX_KNOB_SCAN_THREADS] = {"scan.threads", 32, 1024, true},

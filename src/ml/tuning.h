@@ -19,6 +19,10 @@ typedef enum drx_knob {
     /* move/ */
 
     /* matrix/ */
+    DRX_KNOB_MATRIX_TILE_M,
+    DRX_KNOB_MATRIX_TILE_N,
+    DRX_KNOB_MATRIX_THIN,    /* the most rows or columns of a product that takes no tiles */
+    DRX_KNOB_ATTENTION_ROWS, /* queries in a tile */
 
     /* scan/ */
     DRX_KNOB_SCAN_THREADS,

@@ -1,0 +1,52 @@
+/* The kernels that products of matrices and convolutions share. */
+#ifndef DRX_ML_MATRIX_PLAN_H
+#define DRX_ML_MATRIX_PLAN_H
+
+#include "ml/glsl.h"
+
+/* A tensor, with what gives its integers their meaning. The scale and the zero point are optional,
+ * and have one element, or one for each channel. In GLSL they are x, x_scale and x_zero. */
+typedef struct drx_quantized {
+    const drx_tensor *values, *scale, *zero_point;
+} drx_quantized;
+
+/* The tensors of y = alpha * a * b + beta * c. Their types need not agree. */
+typedef struct drx_matrix_operands {
+    drx_quantized a, b, y;
+    const drx_tensor *c; /* optional */
+    float alpha, beta;
+    const drx_operator *op; /* if not NULL, its activation and epilogue finish y */
+} drx_matrix_operands;
+
+typedef enum drx_matrix_axis {
+    DRX_MATRIX_M,
+    DRX_MATRIX_N,
+    DRX_MATRIX_K,
+    DRX_MATRIX_BATCH /* for an output: along m, and from there to the next batch */
+} drx_matrix_axis;
+
+/* How a tensor lies in memory. */
+typedef struct drx_matrix_layout {
+    drx_matrix_axis along; /* that on which neighbours are closest */
+    bool vectors;          /* that axis is made of whole, aligned runs of four elements */
+} drx_matrix_layout;
+
+/* A sum over k for each batch, m and n. */
+typedef struct drx_matrix {
+    const char *name;
+    const char *form; /* GLSL that says where elements lie; see kernels/matrix_numbers.glsl */
+    drx_matrix_operands operands;
+    uint32_t batches, m, n, k;
+    drx_matrix_layout a, b, y;
+} drx_matrix;
+
+/* Ends `glsl`, whose text holds only what the form needs defined. */
+drx_status drx_matrix_dispatch(drx_glsl *glsl, const drx_matrix *matrix);
+
+/* Multiplies the last two dimensions of tensors of rank 2 to 4, whose sizes agree. */
+drx_status drx_product_plan(drx_planner *planner, const drx_matrix_operands *operands);
+
+/* Adds dimensions of size 1 before dimension `at`, up to `rank`. */
+drx_tensor drx_matrix_widen(const drx_tensor *tensor, uint32_t at, uint32_t rank);
+
+#endif
