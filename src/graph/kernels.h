@@ -11,9 +11,9 @@ enum { DRX_KERNEL_PLAN, DRX_KERNEL_FEED, DRX_KERNEL_MEASURE };
 /* Their push constants, as in graph_common.glsl. */
 typedef struct drx_kernel_arguments {
     uint64_t memory, report;
-    uint32_t fault, table, table_words, blocks, feed;
+    uint32_t fault, table, table_words, blocks, feed, shard_pitch;
     uint32_t launches, edges, entries;
-    uint32_t subject, zero;
+    uint32_t subject, zero, unused;
 } drx_kernel_arguments;
 
 /* Adds the three to a plan, in that order. */

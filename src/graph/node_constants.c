@@ -88,6 +88,7 @@ void drx_node_runtime(const drx_schedule *schedule, uint32_t index, drx_text *te
     define(text, "USES_SCRATCH", schedule->launches.items[index].scratch != 0);
     define(text, "BUDGETS", budgets);
     define(text, "INPUT_RECORDS", schedule->launches.items[index].records_per_group);
+    define(text, "SHARD_PITCH", schedule->shard_pitch);
     define(text, "AT_FAULT", schedule->fault);
     define(text, "AT_POOLS", schedule->table + DRX_TABLE_WORDS);
     static const char *const sizes[] = {"GROUP_X", "GROUP_Y", "GROUP_Z"};

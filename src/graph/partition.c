@@ -139,7 +139,7 @@ static void write_pool(const drx_schedule *schedule, const drx_pool *pool, uint3
                        uint32_t *row)
 {
     const drx_launch *owner = &schedule->launches.items[index];
-    row[DRX_POOL_COUNTERS] = schedule->counters + index * DRX_MAX_SHARDS * DRX_SHARD_PITCH;
+    row[DRX_POOL_COUNTERS] = schedule->counters + index * DRX_COUNTER_PITCH;
     row[DRX_POOL_FIRST] = pool->first;
     row[DRX_POOL_CAPACITY] = pool->capacity;
     row[DRX_POOL_SHARD_BITS] = pool->shard_bits;

@@ -130,9 +130,9 @@ static drx_status add_steps(const drx_run *run, uint64_t report, bool feeds, boo
     const drx_schedule *schedule = run->schedule;
     stepper with = {run,
                     {drx_slot_address(run->memory), report, schedule->fault, schedule->table,
-                     schedule->table_words, schedule->blocks, schedule->feed,
+                     schedule->table_words, schedule->blocks, schedule->feed, schedule->shard_pitch,
                      (uint32_t)schedule->launches.count, (uint32_t)schedule->edges.count,
-                     (uint32_t)schedule->topology->entries.count, 0, 0},
+                     (uint32_t)schedule->topology->entries.count, 0, 0, 0},
                     feeds};
     uint32_t start = DRX_PASS_START;
     for (uint32_t step = feeds ? 0 : 1; step < schedule->steps; step++, start = 0)

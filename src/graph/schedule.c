@@ -4,6 +4,10 @@
 #define AMPLE_POOL_BYTES ((uint64_t)128 << 20)
 #define AMPLE_BYTES ((uint64_t)2 << 30)
 
+/* Words. On an H100, a chain runs 1.4 times as long with its counters on neighbouring cache lines,
+ * and no faster with them further apart than this. */
+enum { MIN_SHARD_PITCH = 288 };
+
 /* The groups that one dispatch has scratch memory for. */
 enum { SCRATCH_GROUPS = 4096 };
 
@@ -171,7 +175,8 @@ static uint64_t place_state(drx_schedule *schedule, const drx_graph_limits *limi
     schedule->table_words = (uint32_t)table_words;
     schedule->blocks = take(&end, launches * DRX_BLOCK_WORDS);
     schedule->feed = take(&end, DRX_FEED_HEADER_WORDS + DRX_MAX_JOBS * DRX_JOB_WORDS);
-    schedule->counters = take(&end, launches * DRX_MAX_SHARDS * DRX_SHARD_PITCH);
+    schedule->shard_pitch = (uint32_t)DRX_MAX(launches * DRX_COUNTER_PITCH, MIN_SHARD_PITCH);
+    schedule->counters = take(&end, (uint64_t)DRX_MAX_SHARDS * schedule->shard_pitch);
     schedule->locals = take(&end, local_bytes / 4);
     for (uint32_t i = 0; i < launches; i++) {
         const drx_node *node = drx_launch_node(schedule, i);

@@ -10,6 +10,9 @@
 /* Of constant buffers on any device, and so of the memory that is used. */
 enum { DRX_GRAPH_ALIGNMENT = 256 };
 
+/* Words between the counters of neighbouring pools: a cache line. */
+enum { DRX_COUNTER_PITCH = 32 };
+
 typedef struct drx_graph_limits {
     uint32_t groupshared_bytes;
     uint64_t range_bytes; /* that one binding can have */
@@ -44,6 +47,7 @@ typedef struct drx_schedule {
     uint32_t steps;            /* in the sweep; step 0 feeds the entries */
     /* Word offsets. The host writes those from `fault` up to `counters` for each run. */
     uint32_t fault, table, table_words, blocks, feed, counters, locals, pools;
+    uint32_t shard_pitch;          /* words between a pool's counters */
     uint64_t min_bytes, max_bytes; /* with room to align the start */
 } drx_schedule;
 

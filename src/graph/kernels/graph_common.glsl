@@ -11,7 +11,7 @@ layout(buffer_reference, buffer_reference_align = 4) coherent buffer CoherentWor
 // As drx_kernel_arguments in kernels.h.
 layout(push_constant) uniform Arguments {
     uvec2 memory, report;
-    uint fault, table, table_words, blocks, feed;
+    uint fault, table, table_words, blocks, feed, shard_pitch;
     uint launches, edges, entries;
     uint subject; // the planner's pass, or the launch whose grids are measured
     uint zero;

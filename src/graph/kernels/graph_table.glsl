@@ -43,7 +43,7 @@ void set_launch_pair(uint launch, uint word, uvec2 value)
 
 uint counter_of(uint pool, uint shard)
 {
-    return POOL(pool, DRX_POOL_COUNTERS) + shard * DRX_SHARD_PITCH;
+    return POOL(pool, DRX_POOL_COUNTERS) + shard * shard_pitch;
 }
 
 uint room_in(uint pool)

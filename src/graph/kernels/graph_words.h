@@ -11,7 +11,6 @@
 
 #define DRX_NONE 0xFFFFFFFFU
 #define DRX_MAX_SHARDS 8U
-#define DRX_SHARD_PITCH 32U        /* words between a pool's counters: a cache line */
 #define DRX_THREAD_GROUP 128U      /* the threads of a thread node that share a group */
 #define DRX_CHUNK 128U             /* the records whose grids one group adds up */
 #define DRX_MAX_LAUNCH 0x40000000U /* groups in one dispatch, and records in one shard */
