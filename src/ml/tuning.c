@@ -16,10 +16,10 @@ static const struct {
 
     /* reduce/ */
     [DRX_KNOB_REDUCE_THREADS] = {"reduce.threads", 32, 1024, true},
-    [DRX_KNOB_REDUCE_BATCH] = {"reduce.batch", 1, 16, false},
+    [DRX_KNOB_REDUCE_BATCH] = {"reduce.batch", 1, 32, false},
     [DRX_KNOB_REDUCE_GROUPS] = {"reduce.groups", 1, 1 << 16, false},
     [DRX_KNOB_REDUCE_WAVES] = {"reduce.waves", 0, 1, false},
-    [DRX_KNOB_TOP_K_TILE] = {"top_k.tile", 32, 2048, true},
+    [DRX_KNOB_TOP_K_TILE] = {"top_k.tile", 32, 8192, true},
 
     /* move/ */
 

@@ -100,15 +100,47 @@ uint units; // in this thread's part
 #define EACH_BATCH for (uint done = 0u; done < units; done += BATCH * ALONG)
 #endif
 
+// A whole batch loads with no branch between, so that nothing waits before the last has started.
 void load(uint done)
 {
-    EACH_UNIT(i)
-        held[i] = x_fetch(line, STEP(i));
+    if (UNIT(BATCH - 1u) < units) {
+        EACH(i, BATCH)
+            held[i] = x_fetch(line, STEP(i));
+    } else {
+        EACH_UNIT(i)
+            held[i] = x_fetch(line, STEP(i));
+    }
 }
+
+#if defined(GUESSES)
+bool guess(uint done)
+{
+    State batch[OWN_LINES];
+    EACH(own, OWN_LINES)
+        batch[own] = begin_guess();
+    EACH_UNIT(i)
+        EACH(lane, LANES)
+            batch[OWNER(lane)] = guess_value(batch[OWNER(lane)], held[i][lane]);
+    EACH(own, OWN_LINES)
+        if (in_doubt(batch[own]))
+            return false;
+    EACH_UNIT(i)
+        EACH(lane, LANES)
+            batch[OWNER(lane)] =
+                guess_position(batch[OWNER(lane)], held[i][lane], position_at(line, STEP(i), lane));
+    EACH(own, OWN_LINES)
+        totals[own] = merge(totals[own], end_guess(batch[own]));
+    return true;
+}
+#endif
 
 #if FOLDS
 void fold(uint done)
 {
+#if defined(GUESSES)
+    if (guess(done))
+        return;
+#endif
     State batch[OWN_LINES];
     EACH(own, OWN_LINES)
         batch[own] = begin();

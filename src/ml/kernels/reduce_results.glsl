@@ -50,9 +50,13 @@ float apply(State state, float x, uint position, uint lane)
 
 #elif defined(OPERATION_LP)
 #define emit(state, line)
-#define settle(state) OF_VALUE(NORM(VALUE_OF(state)))
-#define apply(state, x, position, lane)                                                            \
-    ((x) / (VALUE_OF(state) < EPSILON ? EPSILON : VALUE_OF(state)))
+#define apply(state, x, position, lane) ((x) / VALUE_OF(state))
+
+State settle(State state)
+{
+    float norm = NORM(VALUE_OF(state));
+    return OF_VALUE(is_nan(norm) ? norm : max(norm, EPSILON));
+}
 
 #elif defined(OPERATION_NORMALIZE)
 #if defined(STATE_MOMENTS)
@@ -83,7 +87,8 @@ float apply(State state, float x, uint position, uint lane)
 #if mean_PRESENT
     x = (x - mean_values[lane]) * inversesqrt(variance_values[lane] + EPSILON);
 #elif FOLDS
-    x = (x - REALS(state).x) * REALS(state).y;
+    precise float centred = x - REALS(state).x; // in a line of one, a NaN less itself is no 0
+    x = centred * REALS(state).y;
 #endif
 #if scale_PRESENT
     x *= scale_values[lane];

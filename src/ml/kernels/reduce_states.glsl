@@ -1,7 +1,8 @@
 // What a fold keeps of some of a line's elements, in the first STATE_WORDS of a State.
 //
 // A thread takes a batch of elements through visit(), and with TWO_PASSES through turn() and
-// revisit() too, and then merges the batch into its total. merge() takes its two in either order.
+// revisit() too, and then merges the batch into its total. With GUESSES, it first tries a cheaper
+// pair of passes, and keeps their answer unless in_doubt(). merge() takes its two in either order.
 
 #define State uvec4
 #define REALS(state) uintBitsToFloat(state)
@@ -92,6 +93,28 @@ State visit(State state, x_t x, uint position, uint lane)
     return merge(State(rank, key_of(x), 0u, 0u), state);
 #endif
 }
+
+// Keys cost more instructions than 16-bit floats leave time for. Without a NaN, which would show in
+// the sum, plain comparisons do. The guess holds a rank, the extreme and the sum.
+#if x_IS_FLOAT && x_BITS == 16
+#define GUESSES
+#define begin_guess() OF_REALS(0.0, LEAST == 1 ? INFINITY : -INFINITY, 0.0)
+#define in_doubt(guess) is_nan(REALS(guess).z)
+#define end_guess(guess) State(guess.x, guess.x == 0u ? 0u : key_of(REALS(guess).y), 0u, 0u)
+
+State guess_value(State guess, float x)
+{
+    precise float sum = REALS(guess).z + x;
+    return OF_REALS(0.0, LEAST == 1 ? min(REALS(guess).y, x) : max(REALS(guess).y, x), sum);
+}
+
+State guess_position(State guess, float x, uint position)
+{
+    if (x == REALS(guess).y)
+        guess.x = max(guess.x, LAST == 1 ? position + 1u : ~position);
+    return guess;
+}
+#endif
 
 #elif defined(STATE_EXPONENTIALS)
 // The greatest value, and the sum of exp(x - shift(greatest)).

@@ -78,7 +78,7 @@ void main()
 #else
 
 #define ITEMS (TILE / THREADS)
-shared Entry sorted[TILE];
+shared Entry sorted[ROOM];
 shared uint candidates;
 
 // A bitonic sort of the first `count`, a power of two, with the best first.
@@ -100,20 +100,21 @@ void sort(uint count)
     barrier();
 }
 
-// A group sorts a TILE. Where few are kept, most entries are ruled out first: none can be kept that
-// KEPT threads' best all beat.
+// A group sorts a TILE. With FILTERS most entries are ruled out first: none can be kept that KEPT
+// threads' best all beat. Only those threads have any left, which bounds the ROOM.
 void main()
 {
     uint thread = gl_LocalInvocationIndex, line = group_number() / RUNS, run = group_number() % RUNS;
     if (line >= LINES)
         return;
     Entry held[ITEMS], best = Entry(0u);
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
+    uint last = ENTRIES - run * TILE - 1u;
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++) { // with no branch, so that the loads overlap
         uint at = i * THREADS + thread;
-        held[i] = at < ENTRIES - run * TILE ? get(line, run * TILE + at) : Entry(0u);
+        held[i] = get(line, run * TILE + min(at, last)) & (at <= last ? ~0u : 0u);
     }
     uint count = TILE;
-#if KEPT <= THREADS / 2 && ITEMS > 1
+#if FILTERS
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         best = beats(held[i], best) ? held[i] : best;
     sorted[thread] = best;

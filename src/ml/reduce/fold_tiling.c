@@ -72,19 +72,22 @@ drx_fold_tiling drx_fold_tile(const drx_planner *planner, const drx_fold_work *w
     uint32_t threads = start(planner, &tiling);
     uint32_t units = work->columns ? work->length : work->length / work->lanes;
     uint32_t line_units = work->columns ? work->lines / work->lanes : work->lines;
-    uint32_t most_held = work->lanes == 1 ? HELD_ELEMENTS / 2 : HELD_ELEMENTS / work->lanes;
+    uint32_t most_held = HELD_ELEMENTS / work->lanes;
     uint32_t in_flight = BYTES_IN_FLIGHT / (work->lanes * work->element_bytes);
     tiling.batch = drx_tuning_get(planner->tuning, DRX_KNOB_REDUCE_BATCH,
                                   DRX_MIN(DRX_MAX(in_flight, 2), most_held));
     shape_group(&tiling, work->columns, threads, line_units, units);
 
-    /* A line that fits a group's registers is read once. */
+    /* A line that fits a group's registers is read once. A longer row gets the largest group, so
+     * that few rows are under way and the second reading finds them in the cache. */
     if (work->folds && work->applies && units > (uint64_t)tiling.along * tiling.batch) {
+        uint32_t most_along = DRX_MIN(most_threads(planner), 4 * threads) / tiling.across;
         uint32_t along = drx_power_of_two_above(drx_ceil_div(units, most_held));
-        along = DRX_MAX(along, tiling.along);
-        if ((uint64_t)along * tiling.across <= DRX_MIN(most_threads(planner), 4 * threads)) {
-            tiling.along = along;
+        if (along <= most_along) {
+            tiling.along = DRX_MAX(along, tiling.along);
             tiling.batch = most_held;
+        } else if (!work->columns) {
+            tiling.along = most_along;
         }
     }
     tiling.batch = (uint32_t)DRX_MIN(tiling.batch, drx_ceil_div(units, tiling.along));

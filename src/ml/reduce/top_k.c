@@ -14,7 +14,8 @@ static const char *const steps[TENSORS] = {"X_STEP", "VALUES_STEP", "INDICES_STE
 /* reduce_top_k.glsl explains the words. A range that a round lacks has no size. */
 typedef struct top_round {
     uint32_t entries, runs, kept, merged;
-    uint32_t tile, threads;
+    uint32_t tile, threads, room;
+    bool filters;
     drx_plan_range from, to;
 } top_round;
 
@@ -67,6 +68,8 @@ static drx_status add_round(drx_planner *planner, const drx_operator *op,
     drx_fold_define(&glsl.text, "KEPT", round->kept);
     drx_fold_define(&glsl.text, "MERGED", round->merged);
     drx_fold_define(&glsl.text, "TILE", round->tile);
+    drx_fold_define(&glsl.text, "ROOM", round->room);
+    drx_fold_define(&glsl.text, "FILTERS", round->filters);
     drx_fold_define(&glsl.text, "THREADS", round->threads);
     drx_fold_define(&glsl.text, "NAN_WINS", 0);
     drx_fold_define(&glsl.text, "LEAST",
@@ -77,14 +80,24 @@ static drx_status add_round(drx_planner *planner, const drx_operator *op,
                              0);
 }
 
-/* Few threads sort their best quickly, but there must be twice K for those to rule much out. */
-static void shape_tiles(const drx_planner *planner, uint32_t most_tile, uint32_t k,
-                        top_round *round)
+/* `room` is the entries that groupshared memory holds. Few threads sort their best quickly, but
+ * there must be twice K for those to rule much out. */
+static void shape_tiles(const drx_planner *planner, uint32_t room, uint32_t k, top_round *round)
 {
     uint32_t most_threads = planner->device->max_group_threads >= 256 ? 256 : 128;
-    round->tile = DRX_MAX(DRX_MIN(drx_power_of_two_above(round->entries), most_tile), 32);
-    round->threads = DRX_MAX(DRX_MAX(round->tile / 16, 32), drx_power_of_two_above(2ULL * k));
-    round->threads = DRX_MIN(DRX_MIN(round->threads, round->tile), most_threads);
+    uint32_t most_tile = drx_tuning_get(planner->tuning, DRX_KNOB_TOP_K_TILE, UINT32_MAX);
+    uint32_t whole = DRX_MAX(DRX_MIN(drx_power_of_two_above(round->entries), most_tile), 32);
+    uint32_t kept = drx_power_of_two_above(DRX_MAX(k, 2));
+    round->filters = kept <= DRX_MIN(most_threads, whole / 2) / 2;
+    if (round->filters) {
+        uint32_t items = DRX_MIN(round->from.size ? 16 : 32, room / kept);
+        round->threads = DRX_MIN(DRX_MAX(DRX_MAX(whole / items, 2 * kept), 32), most_threads);
+        round->tile = DRX_MIN(whole, round->threads * items);
+        round->room = DRX_MAX(kept * (round->tile / round->threads), round->threads);
+    } else {
+        round->room = round->tile = DRX_MIN(whole, room);
+        round->threads = DRX_MIN(DRX_MAX(round->tile / 2, 32), most_threads);
+    }
     round->runs = (uint32_t)drx_ceil_div(round->entries, round->tile);
     round->kept = DRX_MIN(k, round->tile);
 }
@@ -103,7 +116,7 @@ drx_status drx_top_k_plan(drx_planner *planner, const drx_operator *op)
     drx_plan_range spare = {0};
     for (;;) {
         if (!round.from.size || k <= most_tile / 4) {
-            shape_tiles(planner, most_tile, k, &round);
+            shape_tiles(planner, shared / entry_bytes, k, &round);
         } else {
             round.merged = round.kept;
             round.kept = (uint32_t)DRX_MIN(k, 2ULL * round.kept);
