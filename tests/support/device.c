@@ -1,6 +1,9 @@
 #include "support/device.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include <stdlib.h>
 
 static drx_device *device;
 
@@ -13,8 +16,10 @@ static void close_device(void)
 drx_device *test_device(void)
 {
     if (!device) {
-        assert_ok(
-            drx_device_create(DRX_DESC(drx_device_desc, .flags = DRX_DEVICE_VALIDATE), &device));
+        /* Under validation a work graph's nodes never overlap, so a GPU also runs without it. */
+        const char *validate = getenv("DRX_VALIDATE");
+        uint32_t flags = validate && strcmp(validate, "0") == 0 ? 0 : DRX_DEVICE_VALIDATE;
+        assert_ok(drx_device_create(DRX_DESC(drx_device_desc, .flags = flags), &device));
         at_suite_end(close_device);
     }
     return device;
