@@ -1,7 +1,7 @@
 /* Declaring a kernel's tensors, and what follows its result. */
 #include "ml/dimensions.h"
 #include "ml/glsl.h"
-#include "ml/pointwise/elementwise.h"
+#include "ml/pointwise/formula.h"
 
 #include <stdio.h>
 
@@ -107,7 +107,7 @@ void drx_glsl_tensor(drx_glsl *glsl, const char *name, const drx_tensor *tensor,
 void drx_glsl_activation(drx_glsl *glsl, const char *name, const drx_operator *activation)
 {
     if (activation)
-        drx_elementwise_print_activation(activation, name, &glsl->declarations);
+        drx_stage_print_activation(glsl, name, activation);
     else
         drx_text_printf(&glsl->declarations, "float %s(float x) { return x; }\n", name);
 }

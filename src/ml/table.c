@@ -8,7 +8,7 @@
 /* clang-format off */
 #define FAMILIES(X) \
     /* pointwise/ */ \
-    X(elementwise) X(arithmetic) X(generator) X(quantization) \
+    X(arithmetic) X(logical) X(activation) X(update) X(generator) X(quantization) \
     /* reduce/ */ \
     X(selection) X(normalization) X(softmax) X(reduction) \
     /* scan/ */ \

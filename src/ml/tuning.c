@@ -13,6 +13,7 @@ static const struct {
     /* pointwise/ */
     [DRX_KNOB_ELEMENTWISE_THREADS] = {"elementwise.threads", 32, 1024, true},
     [DRX_KNOB_ELEMENTWISE_VECTORS] = {"elementwise.vectors", 1, 16, false},
+    [DRX_KNOB_ELEMENTWISE_TILE] = {"elementwise.tile", 16, 128, true},
 
     /* reduce/ */
     [DRX_KNOB_REDUCE_THREADS] = {"reduce.threads", 32, 1024, true},

@@ -8,6 +8,7 @@ typedef enum drx_knob {
     /* pointwise/ */
     DRX_KNOB_ELEMENTWISE_THREADS,
     DRX_KNOB_ELEMENTWISE_VECTORS, /* that one thread takes */
+    DRX_KNOB_ELEMENTWISE_TILE,    /* the side of a transposed tile */
 
     /* reduce/ */
     DRX_KNOB_REDUCE_THREADS,

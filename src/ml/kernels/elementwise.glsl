@@ -6,85 +6,10 @@
 //   SINGLE_GROUPS    take the SINGLES vectors that are left, one a thread
 //   the others       take the RESTS elements at the runs' ends, one a thread
 //
-// The planner also defines THREADS, INPUTS, ELEMENT_BITS and BITS (an element's bits), and for each
-// operand, of which the output is the last: offset() of an element, ACCESS() to a vector, and the
-// length ROW() and stride STEP() of its own innermost dimension.
-//
-// A thread writes only elements that it alone has read, so the output may be an input.
+// FETCH, PUT and their _ONE forms call elementwise_operand.glsl for every input or output. A thread
+// writes only elements that it alone has read, so an output may be an input.
 
 layout(local_size_x = THREADS) in;
-
-layout(push_constant) uniform Addresses { uvec2 bases[INPUTS + 1]; };
-
-#if ELEMENT_BITS == 8
-#define STORED uint8_t
-#elif ELEMENT_BITS == 16
-#define STORED uint16_t
-#else
-#define STORED BITS
-#endif
-
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer Vector { uvec4 bits; };
-layout(buffer_reference, std430, buffer_reference_align = ELEMENT_BYTES) buffer Element {
-    STORED bits;
-};
-
-#define ADDRESS(operand, at) address(bases[operand], at, ELEMENT_BYTES)
-
-BITS load_element(int operand, uint at)
-{
-    return BITS(Element(ADDRESS(operand, at)).bits);
-}
-
-BITS get_lane(uvec4 vector, uint lane)
-{
-#if ELEMENT_BITS == 64
-    return lane == 0 ? vector.xy : vector.zw;
-#elif ELEMENT_BITS == 32
-    return vector[lane];
-#else
-    uint bit = lane * ELEMENT_BITS;
-    return bitfieldExtract(vector[bit / 32], int(bit % 32), ELEMENT_BITS);
-#endif
-}
-
-void set_lane(inout uvec4 vector, uint lane, BITS bits)
-{
-#if ELEMENT_BITS == 64
-    vector[2 * lane] = bits.x;
-    vector[2 * lane + 1] = bits.y;
-#elif ELEMENT_BITS == 32
-    vector[lane] = bits;
-#else
-    uint bit = lane * ELEMENT_BITS;
-    vector[bit / 32] = bitfieldInsert(vector[bit / 32], bits, int(bit % 32), ELEMENT_BITS);
-#endif
-}
-
-uvec4 load_vector(int operand, uint index)
-{
-    uint start = offset(operand, index);
-    if (ACCESS(operand) == WHOLE)
-        return Vector(ADDRESS(operand, start)).bits;
-
-    // For CROSSING: the lanes left in this row, and where lane 0 would lie in the next.
-    uint left = ROW(operand) - index % ROW(operand);
-    uint next = offset(operand, index + left) - left * STEP(operand);
-
-    uvec4 vector = uvec4(0);
-    BITS bits = load_element(operand, start);
-    set_lane(vector, 0, bits);
-    [[unroll]] for (uint lane = 1; lane < LANES; lane++) {
-        if (ACCESS(operand) == STEPPED)
-            bits = load_element(operand, start + lane * STEP(operand));
-        else if (ACCESS(operand) == CROSSING)
-            bits = load_element(operand, (lane < left ? start : next) + lane * STEP(operand));
-        else if (ACCESS(operand) == SCATTERED)
-            bits = load_element(operand, offset(operand, index + lane));
-        set_lane(vector, lane, bits);
-    }
-    return vector;
-}
 
 uint first_element(uint vector)
 {
@@ -95,57 +20,45 @@ uint first_element(uint vector)
 #endif
 }
 
-void store_result(uint index, uvec4 loaded[INPUTS])
-{
-    uvec4 result = uvec4(0);
-    [[unroll]] for (uint lane = 0; lane < LANES; lane++) {
-        BITS inputs[INPUTS];
-        [[unroll]] for (int operand = 0; operand < INPUTS; operand++)
-            inputs[operand] = get_lane(loaded[operand], lane);
-        set_lane(result, lane, compute(inputs));
-    }
-    if (LANES > 1)
-        Vector(ADDRESS(INPUTS, offset(INPUTS, index))).bits = result;
-    else
-        Element(ADDRESS(INPUTS, offset(INPUTS, index))).bits = STORED(get_lane(result, 0));
-}
-
 // `count` is a constant. Neighbouring threads take neighbouring vectors.
-void run_vectors(uint first, uint count)
-{
-    uvec4 loaded[VECTORS][INPUTS];
-    [[unroll]] for (uint k = 0; k < VECTORS; k++)
-        [[unroll]] for (int operand = 0; operand < INPUTS; operand++)
-            if (k < count)
-                loaded[k][operand] = load_vector(operand, first_element(first + k * THREADS));
-    [[unroll]] for (uint k = 0; k < VECTORS; k++)
-        if (k < count)
-            store_result(first_element(first + k * THREADS), loaded[k]);
-}
-
-void run_rest(uint number)
-{
-    const uint rest = max(RUN % LANES, 1u);
-    uint index = number / rest * RUN + RUN / LANES * LANES + number % rest;
-    BITS inputs[INPUTS];
-    [[unroll]] for (int operand = 0; operand < INPUTS; operand++)
-        inputs[operand] = load_element(operand, offset(operand, index));
-    Element(ADDRESS(INPUTS, offset(INPUTS, index))).bits = STORED(compute(inputs));
-}
+#define RUN_VECTORS(first, count)                                                                  \
+    [[unroll]] for (uint k = 0u; k < count; k++) {                                                 \
+        FETCH(k, first_element(first + k * THREADS))                                               \
+    }                                                                                              \
+    [[unroll]] for (uint k = 0u; k < count; k++) {                                                 \
+        [[unroll]] for (uint lane = 0u; lane < LANES; lane++)                                      \
+            compute(k, lane);                                                                      \
+        PUT(k, first_element(first + k * THREADS))                                                 \
+    }
 
 void main()
 {
-    uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
-    uint thread = gl_LocalInvocationID.x;
+    uint group = group_number(), thread = gl_LocalInvocationID.x;
+#if FULL_GROUPS > 0
     if (group < FULL_GROUPS) {
-        run_vectors(group * (THREADS * VECTORS) + thread, VECTORS);
-    } else if (SINGLES > 0 && group < FULL_GROUPS + SINGLE_GROUPS) {
-        uint number = (group - FULL_GROUPS) * THREADS + thread;
-        if (number < SINGLES)
-            run_vectors(FULL_GROUPS * (THREADS * VECTORS) + number, 1);
-    } else if (RESTS > 0) {
-        uint number = (group - FULL_GROUPS - SINGLE_GROUPS) * THREADS + thread;
-        if (number < RESTS)
-            run_rest(number);
+        RUN_VECTORS(group * (THREADS * VECTORS) + thread, VECTORS)
+        return;
     }
+#endif
+    group -= FULL_GROUPS;
+#if SINGLES > 0
+    if (group < SINGLE_GROUPS) {
+        uint vector = group * THREADS + thread;
+        if (vector < SINGLES) {
+            RUN_VECTORS(FULL_GROUPS * (THREADS * VECTORS) + vector, 1u)
+        }
+        return;
+    }
+#endif
+#if REST_GROUPS > 0
+    group -= SINGLE_GROUPS;
+    uint number = group * THREADS + thread;
+    if (group < REST_GROUPS && number < RESTS) {
+        const uint rest = RUN % LANES;
+        uint index = number / rest * RUN + RUN / LANES * LANES + number % rest;
+        FETCH_ONE(index)
+        compute(0u, 0u);
+        PUT_ONE(index)
+    }
+#endif
 }

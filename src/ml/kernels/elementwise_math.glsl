@@ -1,30 +1,67 @@
-// What element-wise expressions may use. The planner defines:
-//   VALUE        the type that elements are computed in
-//   REAL         float, or double where a float could not hold every VALUE
-//   IS_FLOAT     whether VALUE is a floating type; if not, LOWEST and HIGHEST bound an element
+// What any element-wise formula may use, whatever its types.
 //
 // Vulkan's log has only an absolute error bound near 1, and its tanh may overflow, so neither is
 // used.
 
-// Integers are rounded toward zero and saturate; NaN gives 0.
-VALUE to_value(REAL x)
+bool is_infinite(float x)
 {
-#if IS_FLOAT
-    return x;
-#else
-    const REAL past_highest = REAL(HIGHEST / 2 + 1) * 2; // a power of two, so exact
-    return is_nan(float(x)) ? VALUE(0)
-         : x >= past_highest ? HIGHEST
-         : x <= REAL(LOWEST) ? LOWEST
-         : VALUE(x);
-#endif
+    return (floatBitsToUint(x) & 0x7fffffffu) == 0x7f800000u;
 }
 
-// A bound that is NaN does not bind. Integers are compared as integers.
-VALUE clip(VALUE x, float low, float high)
+bool are_ordered(float a, float b)
 {
-    VALUE raised = is_nan(low) ? x : max(x, to_value(low));
-    return is_nan(high) ? raised : min(raised, to_value(high));
+    return !is_nan(a) && !is_nan(b);
+}
+
+bool is_outside(float x, float low, float high)
+{
+    return (are_ordered(x, low) && x <= low) || (are_ordered(x, high) && x >= high);
+}
+
+float copy_sign(float size, float source)
+{
+    return uintBitsToFloat(floatBitsToUint(size) & 0x7fffffffu |
+                           floatBitsToUint(source) & 0x80000000u);
+}
+
+uint count_ones(uint bits)
+{
+    return uint(bitCount(bits));
+}
+
+uint count_ones(uvec2 bits)
+{
+    return uint(bitCount(bits.x) + bitCount(bits.y));
+}
+
+// Vulkan defines division only by numbers up to 2^126.
+float full_quotient(float a, float b)
+{
+    float scale = abs(b) > 1e37 ? 0.25 : 1.0;
+    precise float quotient = (a * scale) / (b * scale);
+    return quotient;
+}
+
+// x / scale to the nearest whole number, halves to even; NaN gives 0. A device's division may miss
+// an exact half, so the quotient is refined once.
+float quantization_steps(float x, float scale)
+{
+    precise float rough = x / scale;
+    precise float refined = rough + fma(-rough, scale, x) / scale;
+    return is_nan(rough) ? 0.0 : roundEven(is_nan(refined) || abs(rough) > 1e6 ? rough : refined);
+}
+
+// Whether column - row >= diagonal, without overflow.
+bool reaches_diagonal(uint row, uint column, int diagonal)
+{
+    return diagonal >= 0 ? column >= row && column - row >= uint(diagonal)
+                         : column >= row || row - column <= 0u - uint(diagonal);
+}
+
+// Whether a 64-bit index names this place along an axis. A negative one counts from the end.
+bool is_hot(uvec2 index, uint place, uint count, bool is_signed)
+{
+    return index == uvec2(place, 0u) || (is_signed && index == uvec2(place - count, ~0u));
 }
 
 // exp(-|x|), which has reached 0 by 104.
@@ -66,11 +103,22 @@ float softplus_excess(float x)
     return e * (ratio * series);
 }
 
-float gelu(float x)
+float logistic(float x)
 {
-    // The normal distribution's tail beyond a is exp(-a^2 / 2) t P(t), where P is a least-squares
-    // fit with a relative error below 3e-7. By 14.5 the tail is too small for a float.
-    float a = min(abs(x), 14.5);
+    float e = decay(x);
+    return (x >= 0.0 ? 1.0 : e) / (1.0 + e);
+}
+
+// x times a gate, where a shut gate wins over an infinite x.
+float gated(float x, float gate)
+{
+    return gate == 0.0 ? 0.0 : x * gate;
+}
+
+// The normal distribution's tail beyond a is exp(-a^2 / 2) times this, a least-squares fit with a
+// relative error below 3e-7. By 14.5 the tail is too small for a float.
+float normal_tail_ratio(float a)
+{
     float t = 1.0 / (1.0 + 0.3 * a);
     float p = 0.03600391;
     p = p * t - 0.158423662;
@@ -80,6 +128,12 @@ float gelu(float x)
     p = p * t + 0.0997683778;
     p = p * t + 0.12077067;
     p = p * t + 0.119628608;
-    float density = exp(-0.5 * a * a);
-    return x < 0.0 ? -a * t * p * density : x * (1.0 - t * p * density);
+    return t * p;
+}
+
+float gelu(float x)
+{
+    float a = min(abs(x), 14.5);
+    float ratio = normal_tail_ratio(a), density = exp(-0.5 * a * a);
+    return x < 0.0 ? -a * ratio * density : x * (1.0 - ratio * density);
 }

@@ -6,19 +6,22 @@
 #ifndef DRX_ML_CHAIN_H
 #define DRX_ML_CHAIN_H
 
-#include "ml/glsl.h"
+#include "ml/pointwise/formula.h"
 
 enum {
     DRX_CHAIN_MAX_TENSORS = DRX_PLAN_MAX_RANGES, /* inputs and outputs together */
     DRX_CHAIN_MAX_VALUES = 48,                   /* inputs and operators together */
-    DRX_CHAIN_MAX_ARGUMENTS = 8
+    DRX_CHAIN_MAX_ARGUMENTS = DRX_FORMULA_MAX_ARGUMENTS
 };
+
+#define DRX_CHAIN_ABSENT UINT32_MAX
 
 /* An operator's result, an input tensor's element, or with neither the result of the host. */
 typedef struct drx_chain_value {
     uint32_t data_type;
     const drx_operator *op;
-    uint32_t arguments[DRX_CHAIN_MAX_ARGUMENTS]; /* a value for each of the operator's inputs */
+    const drx_formula *formula;
+    uint32_t arguments[DRX_CHAIN_MAX_ARGUMENTS], argument_count; /* values, or DRX_CHAIN_ABSENT */
     drx_tensor tensor;
 } drx_chain_value;
 
@@ -57,5 +60,33 @@ drx_status drx_chain_plan(drx_planner *planner, const drx_chain *chain);
  * over DRX_EPILOGUE_MAX_INPUTS inputs, or ends in another type than the host's. It points into the
  * chain. */
 const drx_epilogue *drx_chain_epilogue(drx_chain *chain);
+
+/* The rest is for element-wise planners. */
+
+/* A UINT32 input that reads no memory: each element is its own offset by these strides. */
+uint32_t drx_chain_counter(drx_chain *chain, const drx_tensor *like, const uint32_t *strides);
+
+/* A counter that gives each element's place along one axis. */
+uint32_t drx_chain_coordinate(drx_chain *chain, const drx_tensor *like, uint32_t axis);
+
+static inline bool drx_chain_is_counter(const drx_tensor *tensor)
+{
+    return tensor->slot == DRX_PLAN_PARAMETER;
+}
+
+static inline bool drx_chain_is_input(const drx_chain_value *value)
+{
+    return value->tensor.rank != 0;
+}
+
+/* Adds any formula of the operator's fields. */
+uint32_t drx_chain_compute(drx_chain *chain, const drx_operator *op, const drx_formula *formula,
+                           uint32_t data_type, const uint32_t *arguments, uint32_t count);
+
+/* Declares a function NAME_N for each value N that is computed. */
+void drx_chain_print_stages(const drx_chain *chain, drx_glsl *glsl, const char *name);
+
+/* Appends statements that give each of those a variable vN, from the variables of the others. */
+void drx_chain_print_calls(const drx_chain *chain, const char *name, drx_text *out);
 
 #endif
