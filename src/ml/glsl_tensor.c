@@ -107,7 +107,7 @@ void drx_glsl_tensor(drx_glsl *glsl, const char *name, const drx_tensor *tensor,
 void drx_glsl_activation(drx_glsl *glsl, const char *name, const drx_operator *activation)
 {
     if (activation)
-        drx_stage_print_activation(glsl, name, activation);
+        drx_formula_print_activation(glsl, name, activation);
     else
         drx_text_printf(&glsl->declarations, "float %s(float x) { return x; }\n", name);
 }

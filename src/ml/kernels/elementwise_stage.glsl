@@ -13,9 +13,9 @@ RESULT to_result(REAL x)
 {
 #if REAL_IS_DOUBLE && RESULT_BITS == 16
     // Rounded to odd, so that rounding again to float16 gives the nearest.
-    float near = float(x);
-    uint bits = floatBitsToUint(near) - uint(abs(double(near)) > abs(x));
-    return double(near) == x ? near : uintBitsToFloat(bits | 1u);
+    uvec2 bits = unpackDouble2x32(x);
+    bits.x = bits.x & 0xe0000000u | (bits.x << 3 != 0u ? 0x20000000u : 0u);
+    return float(packDouble2x32(bits));
 #else
     return RESULT(x);
 #endif

@@ -99,7 +99,7 @@ void drx_chain_print_stages(const drx_chain *chain, drx_glsl *glsl, const char *
         const drx_chain_value *value = &chain->values[v];
         if (!value->op)
             continue;
-        drx_stage stage = {value->formula, value->op, drx_data_type_get(value->data_type),
+        drx_formula_stage stage = {value->formula, value->op, drx_data_type_get(value->data_type),
                            .argument_count = value->argument_count};
         for (uint32_t i = 0; i < value->argument_count; i++)
             if (value->arguments[i] != DRX_CHAIN_ABSENT)
@@ -107,7 +107,7 @@ void drx_chain_print_stages(const drx_chain *chain, drx_glsl *glsl, const char *
                     drx_data_type_get(chain->values[value->arguments[i]].data_type);
         char own[64];
         snprintf(own, sizeof own, "%s_%" PRIu32, name, v);
-        drx_stage_print(glsl, own, &stage);
+        drx_formula_print(glsl, own, &stage);
     }
 }
 
@@ -149,7 +149,7 @@ static void print_epilogue(const drx_epilogue *self, drx_glsl *glsl, const char 
         }
     }
     drx_text *out = &glsl->declarations;
-    drx_stage_print_codec(glsl, name, type);
+    drx_formula_print_codec(glsl, name, type);
     drx_chain_print_stages(chain, glsl, name);
     drx_text_printf(out, "%s %s(%s value, uint index)\n{\n%s", type->computed, name, type->computed,
                     drx_text_string(&reads));

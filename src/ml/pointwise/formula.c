@@ -20,7 +20,7 @@ static void require(drx_glsl *glsl, const drx_data_type *type, uint64_t features
     glsl->features |= features;
 }
 
-void drx_stage_print_codec(drx_glsl *glsl, const char *name, const drx_data_type *type)
+void drx_formula_print_codec(drx_glsl *glsl, const char *name, const drx_data_type *type)
 {
     const char *decode = "bits", *encode = "uint(value)";
     if (is_float(type) && type->bits == 16) {
@@ -46,21 +46,21 @@ void drx_stage_print_codec(drx_glsl *glsl, const char *name, const drx_data_type
 }
 
 /* NULL also where it would change nothing. */
-static const DML_SCALE_BIAS *scale_bias_of(const drx_stage *stage)
+static const DML_SCALE_BIAS *scale_bias_of(const drx_formula_stage *stage)
 {
     const DML_SCALE_BIAS *given = drx_operator_attribute(stage->op, "ScaleBias").scale_bias;
     return given && (given->Scale != 1 || given->Bias != 0) ? given : NULL;
 }
 
 /* A copy moves bits, so that NaNs and subnormals survive and no arithmetic feature is needed. */
-static bool is_copy(const drx_stage *stage)
+static bool is_copy(const drx_formula_stage *stage)
 {
     if (stage->op->row->info.type == DML_OPERATOR_CAST)
         return stage->arguments[0] == stage->result;
     return strcmp(stage->formula->expression, "x") == 0 && !scale_bias_of(stage);
 }
 
-static bool needs_double(const drx_stage *stage)
+static bool needs_double(const drx_formula_stage *stage)
 {
     const drx_data_type *type = stage->arguments[0];
     if (is_float(type))
@@ -68,7 +68,7 @@ static bool needs_double(const drx_stage *stage)
     return type->bits >= 32 && (scale_bias_of(stage) || stage->formula->uses_real);
 }
 
-static const char *argument_name(const drx_stage *stage, uint32_t i)
+static const char *argument_name(const drx_formula_stage *stage, uint32_t i)
 {
     static const char *const letters[] = {"a", "b", "c", "d", "e", "f", "g", "h"};
     if (stage->formula->names[0])
@@ -76,7 +76,7 @@ static const char *argument_name(const drx_stage *stage, uint32_t i)
     return stage->argument_count == 1 ? "x" : letters[i];
 }
 
-static void print_signature(drx_text *out, const char *name, const drx_stage *stage,
+static void print_signature(drx_text *out, const char *name, const drx_formula_stage *stage,
                             const char *suffix)
 {
     drx_text_printf(out, "%s %s(", drx_bits_type(stage->result), name);
@@ -114,7 +114,7 @@ static void print_floats(drx_text *out, const char *name, const float *values, u
     drx_text_puts(out, "};\n");
 }
 
-static void print_fields(drx_text *out, const drx_stage *stage, const char *decoder)
+static void print_fields(drx_text *out, const drx_formula_stage *stage, const char *decoder)
 {
     const drx_operator *op = stage->op;
     for (uint32_t f = 0; f < op->row->info.field_count; f++) {
@@ -132,7 +132,7 @@ static void print_fields(drx_text *out, const drx_stage *stage, const char *deco
     }
 }
 
-static void print_on_bits(drx_text *out, const char *name, const drx_stage *stage)
+static void print_on_bits(drx_text *out, const char *name, const drx_formula_stage *stage)
 {
     print_signature(out, name, stage, "");
     print_fields(out, stage, NULL);
@@ -147,7 +147,7 @@ static void print_on_bits(drx_text *out, const char *name, const drx_stage *stag
 }
 
 /* Defines what kernels/elementwise_stage.glsl asks for, and appends it. */
-static void print_helpers(drx_glsl *glsl, const char *name, const drx_stage *stage)
+static void print_helpers(drx_glsl *glsl, const char *name, const drx_formula_stage *stage)
 {
     drx_text *out = &glsl->declarations;
     const drx_data_type *type = stage->result;
@@ -165,7 +165,7 @@ static void print_helpers(drx_glsl *glsl, const char *name, const drx_stage *sta
     drx_glsl_print_named(out, drx_glsl_elementwise_stage, name);
 }
 
-static void print_arguments(drx_text *out, const char *name, const drx_stage *stage)
+static void print_arguments(drx_text *out, const char *name, const drx_formula_stage *stage)
 {
     for (uint32_t i = 0; i < stage->argument_count; i++) {
         const char *argument = argument_name(stage, i);
@@ -186,7 +186,7 @@ static void print_arguments(drx_text *out, const char *name, const drx_stage *st
                     first, first);
 }
 
-static void print_result(drx_text *out, const drx_stage *stage)
+static void print_result(drx_text *out, const drx_formula_stage *stage)
 {
     const drx_formula *formula = stage->formula;
     bool of_floats = is_float(stage->arguments[0]);
@@ -199,22 +199,22 @@ static void print_result(drx_text *out, const drx_stage *stage)
                         formula->for_nan ? formula->for_nan : "x");
 }
 
-static void print_on_values(drx_glsl *glsl, const char *name, const drx_stage *stage)
+static void print_on_values(drx_glsl *glsl, const char *name, const drx_formula_stage *stage)
 {
     drx_text *out = &glsl->declarations;
     char part[NAME_SIZE];
     for (uint32_t i = 0; i < stage->argument_count; i++) {
         snprintf(part, sizeof part, "%s_%s", name, argument_name(stage, i));
         if (stage->arguments[i])
-            drx_stage_print_codec(glsl, part, stage->arguments[i]);
+            drx_formula_print_codec(glsl, part, stage->arguments[i]);
     }
     snprintf(part, sizeof part, "%s_encoded", name);
-    drx_stage_print_codec(glsl, part, stage->result);
+    drx_formula_print_codec(glsl, part, stage->result);
     const drx_operator *activation =
         drx_operator_attribute(stage->op, "FusedActivation").activation;
     snprintf(part, sizeof part, "%s_activate", name);
     if (activation)
-        drx_stage_print_activation(glsl, part, activation);
+        drx_formula_print_activation(glsl, part, activation);
 
     print_helpers(glsl, name, stage);
     print_signature(out, name, stage, "_raw");
@@ -237,7 +237,7 @@ static void include_once(drx_text *out, const char *library)
         drx_text_puts(out, library);
 }
 
-void drx_stage_print(drx_glsl *glsl, const char *name, const drx_stage *stage)
+void drx_formula_print(drx_glsl *glsl, const char *name, const drx_formula_stage *stage)
 {
     include_once(&glsl->declarations, drx_glsl_elementwise_math);
     if (stage->formula->is_advanced)
@@ -248,12 +248,12 @@ void drx_stage_print(drx_glsl *glsl, const char *name, const drx_stage *stage)
         print_on_values(glsl, name, stage);
 }
 
-void drx_stage_print_activation(drx_glsl *glsl, const char *name, const drx_operator *activation)
+void drx_formula_print_activation(drx_glsl *glsl, const char *name, const drx_operator *activation)
 {
     const drx_data_type *type = drx_data_type_get(DML_TENSOR_DATA_TYPE_FLOAT32);
     char inner[NAME_SIZE];
     snprintf(inner, sizeof inner, "%s_stage", name);
-    drx_stage_print(glsl, inner, &(drx_stage){activation->row->detail, activation, type, {type}, 1});
+    drx_formula_print(glsl, inner, &(drx_formula_stage){activation->row->detail, activation, type, {type}, 1});
     drx_text_printf(&glsl->declarations,
                     "float %s(float x) { return uintBitsToFloat(%s(floatBitsToUint(x))); }\n", name,
                     inner);

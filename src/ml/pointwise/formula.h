@@ -23,22 +23,22 @@ typedef struct drx_formula {
 #define DRX_FORMULA(...) .detail = (&(const drx_formula){.expression = __VA_ARGS__})
 
 /* A formula with its fields and types. An absent argument's type is NULL. */
-typedef struct drx_stage {
+typedef struct drx_formula_stage {
     const drx_formula *formula;
     const drx_operator *op;
     const drx_data_type *result, *arguments[DRX_FORMULA_MAX_ARGUMENTS];
     uint32_t argument_count;
-} drx_stage;
+} drx_formula_stage;
 
 /* Declares the function NAME, from the bits of the arguments that are present to those of the
  * result: ScaleBias, the formula, then the FusedActivation. It leaves no macro behind. */
-void drx_stage_print(drx_glsl *glsl, const char *name, const drx_stage *stage);
+void drx_formula_print(drx_glsl *glsl, const char *name, const drx_formula_stage *stage);
 
 /* Declares NAME_decode() and NAME_encode(), between an element's bits and `type->computed`. */
-void drx_stage_print_codec(drx_glsl *glsl, const char *name, const drx_data_type *type);
+void drx_formula_print_codec(drx_glsl *glsl, const char *name, const drx_data_type *type);
 
 /* Declares `float NAME(float x)`. */
-void drx_stage_print_activation(drx_glsl *glsl, const char *name, const drx_operator *activation);
+void drx_formula_print_activation(drx_glsl *glsl, const char *name, const drx_operator *activation);
 
 static inline const char *drx_bits_type(const drx_data_type *type)
 {
