@@ -1,6 +1,7 @@
 /* What tests/operators cannot reach of the element-wise kernels. */
 #include "gpu/program.h"
 #include "ml/pointwise/elementwise.h"
+#include "support/device.h"
 #include "support/tensors.h"
 
 #include <stdlib.h>

@@ -109,7 +109,7 @@ uint as_whole(uint y) { return y; }
 // 1 - x^y for x from 0 to 1, without cancellation.
 float power_complement(float x, float y)
 {
-    return y == 0.0 ? 0.0 : -expm1(y * real_log(x));
+    return y == 0.0 ? 0.0 : x == 0.0 ? 1.0 : -expm1(y * real_log(x));
 }
 
 // What is left of a >= 0 after the nearest whole number of quarter turns.
