@@ -101,7 +101,9 @@ def inputs(draw, dtype):
     return {field.name: mixed(draw, dtype, shape) for field in ml.operator(draw.name).inputs}
 
 
-@cases(*(A + name for name in [*FORMULAS, "PARAMETERIZED_RELU", "RELU_GRAD"]), ADD1, quick=1, full=10)
+@cases(
+    *(A + name for name in [*FORMULAS, "PARAMETERIZED_RELU", "RELU_GRAD"]), ADD1, quick=1, full=10
+)
 def random(draw):
     settings = {p: draw.choice([0.25, 0.75, 1, 1.5]) for p in parameters(draw.name)}
     return Case(**inputs(draw, draw.dtype()), **settings)

@@ -282,12 +282,16 @@ def floats(*values):
 
 
 # Rounding through float32 would land on the half, and go down.
-fixed("CAST", "once", Case(InputTensor=np.array([1 + 2**-11 + 2**-40]), OutputTensor=Out("float16")))
+fixed(
+    "CAST", "once", Case(InputTensor=np.array([1 + 2**-11 + 2**-40]), OutputTensor=Out("float16"))
+)
 fixed(E + "CLIP", "nan", Case(InputTensor=floats(-3, 1, 5, np.nan), Min=np.nan, Max=2))
 fixed(E + "CLIP", "every-bit", Case(InputTensor=floats(0, 9), Min=2**-70 + 2**-93, Max=2 - 2**-23))
 fixed(E + "CLIP", "int64", Case(InputTensor=np.array([2**62 + 1, -7]), Min=-2.5, Max=np.inf))
 fixed(E + "IDENTITY", "int32", Case(InputTensor=np.int32([2**30 + 1, -9]), ScaleBias=(1.5, 0)))
-fixed(E + "POW", "roots", Case(InputTensor=np.int32([9, 49, 8]), ExponentTensor=floats(0.5, 0.5, 0.5)))
+fixed(
+    E + "POW", "roots", Case(InputTensor=np.int32([9, 49, 8]), ExponentTensor=floats(0.5, 0.5, 0.5))
+)
 fixed(
     E + "POW",
     "whole",

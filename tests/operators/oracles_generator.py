@@ -90,7 +90,10 @@ def random(draw):
     if draw.name == DIAGONAL:
         return Case(**fields, Offset=draw.choice(offsets), Value=draw.choice([1, 10.6, -300.5]))
     if draw.name == BAND:
-        fields |= {"DiagonalFillBegin": draw.choice(offsets), "DiagonalFillEnd": draw.choice(offsets)}
+        fields |= {
+            "DiagonalFillBegin": draw.choice(offsets),
+            "DiagonalFillEnd": draw.choice(offsets),
+        }
         fields["InputTensor"] = draw.values(dtype, shape, special=True) if draw.chance() else None
     return Case(**fields, Value=scalar(draw, dtype))
 
@@ -125,7 +128,9 @@ def random_state(draw):
 example(
     RANDOM,
     np.uint32([0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1]),
-    InputStateTensor=np.uint32([0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344, 0xA4093822, 0x299F31D0]),
+    InputStateTensor=np.uint32(
+        [0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344, 0xA4093822, 0x299F31D0]
+    ),
     OutputTensor=Out(shape=(4,)),
 )
 fixed(

@@ -64,4 +64,6 @@ def transposes(draw):
 
 @cases("CAST", quick=1, full=22)
 def transposing_casts(draw):
-    return Case(InputTensor=transposed(draw, draw.dtype()), OutputTensor=Out(draw.dtype("OutputTensor")))
+    return Case(
+        InputTensor=transposed(draw, draw.dtype()), OutputTensor=Out(draw.dtype("OutputTensor"))
+    )

@@ -69,7 +69,9 @@ def maybe(draw, dtype, shape):
 
 
 def scales(draw, shape, dtype=None):
-    return draw.values(dtype or draw.choice(["float32", "float16"]), shape, 0.01, 0.5, broadcast=0.5)
+    return draw.values(
+        dtype or draw.choice(["float32", "float16"]), shape, 0.01, 0.5, broadcast=0.5
+    )
 
 
 def source(draw, shape):
@@ -86,7 +88,9 @@ def by_element(draw):
     shape = draw.shape()
     x, dtype, out = source(draw, shape)
     zero = maybe(draw, dtype, shape)
-    return Case(InputTensor=x, ScaleTensor=scales(draw, shape), ZeroPointTensor=zero, OutputTensor=out)
+    return Case(
+        InputTensor=x, ScaleTensor=scales(draw, shape), ZeroPointTensor=zero, OutputTensor=out
+    )
 
 
 @cases("QUANTIZE", "DEQUANTIZE", quick=4, full=40)
@@ -157,6 +161,8 @@ refuse_blocks("QuantizationTensorCount is 1; for SCALE_ZERO_POINT", "scale_zero_
 refuse_blocks("Sizes[1] is 4; it must divide", "scale", Tensor("float32", (2, 4)))
 refuse_blocks("a scale must be FLOAT32", "scale", BYTES)
 refuse_blocks("[1]: DataType is UINT4", "scale_zero_point", REAL, Tensor("uint4", (2, 6)))
-refusal(DEQUANTIZE, "ScaleTensor: Sizes[0]", InputTensor=BYTES, ScaleTensor=Tensor("float32", (1, 6)))
+refusal(
+    DEQUANTIZE, "ScaleTensor: Sizes[0]", InputTensor=BYTES, ScaleTensor=Tensor("float32", (1, 6))
+)
 SCALES = dict.fromkeys(["AScaleTensor", "BScaleTensor", "OutputScaleTensor"], REAL)
 refusal(ADD, "AScaleTensor: Sizes[0] is 2", ATensor=BYTES, BTensor=BYTES, **SCALES)

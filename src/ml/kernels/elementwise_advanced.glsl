@@ -5,22 +5,24 @@ const float REAL_PI = 3.14159265359, REAL_LN2 = 0.69314718056, REAL_LOG2E = 1.44
 #define REAL_NAN uintBitsToFloat(0x7fc00000u)
 #define REAL_INFINITY uintBitsToFloat(0x7f800000u)
 
-// x 2^n for a whole n, in two steps, so that it overflows or vanishes as it should.
-float times_power_of_two(float x, float n)
+// x 2^n for |n| up to 252, in two steps, so that it overflows or vanishes as it should.
+float times_power_of_two(float x, int n)
 {
-    int whole = int(clamp(n, -252.0, 254.0)), part = whole >> 1;
+    int part = n >> 1;
     precise float scaled =
-        x * intBitsToFloat((part + 127) << 23) * intBitsToFloat((whole - part + 127) << 23);
+        x * intBitsToFloat((part + 127) << 23) * intBitsToFloat((n - part + 127) << 23);
     return scaled;
 }
 
 // exp(x) 2^shift. The first part of ln 2 is short enough for its product to be exact.
-float shifted_exp(float x, float shift)
+float shifted_exp(float x, int shift)
 {
     x = clamp(x, -110.0, 100.0);
-    float n = roundEven(x * REAL_LOG2E);
+    // Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits, with no slow conversion.
+    precise float biased = x * REAL_LOG2E + 12582912.0;
+    precise float n = biased - 12582912.0;
     precise float rest = (x - n * 0.693359375) + n * 2.12194440e-4;
-    return times_power_of_two(exp2(rest * REAL_LOG2E), n + shift);
+    return times_power_of_two(exp2(rest * REAL_LOG2E), floatBitsToInt(biased) - 0x4b400000 + shift);
 }
 
 // ln((1 + s) / (1 - s)), for |s| below 0.18.
@@ -72,7 +74,7 @@ float positive_power(float x, float y)
     float high = uintBitsToFloat(floatBitsToUint(y) & 0xfffff000u);
     float n = roundEven(high * exponent);
     precise float f = (high * exponent - n) + (y - high) * exponent + y * rest;
-    return times_power_of_two(exp2(f - roundEven(f)), n + roundEven(f));
+    return times_power_of_two(exp2(f - roundEven(f)), int(clamp(n + roundEven(f), -252.0, 252.0)));
 }
 
 float signed_power(float x, float y, bool odd)
@@ -184,13 +186,13 @@ float other_leg(float x)
 
 float real_sinh(float x)
 {
-    float a = abs(x), m = expm1(min(a, 0.5)), h = shifted_exp(a, -1.0);
+    float a = abs(x), m = expm1(min(a, 0.5)), h = shifted_exp(a, -1);
     return copy_sign(a < 0.5 ? 0.5 * (m + m / (m + 1.0)) : h - 0.25 / min(h, 1e30), x);
 }
 
 float real_cosh(float x)
 {
-    float h = shifted_exp(abs(x), -1.0);
+    float h = shifted_exp(abs(x), -1);
     return h + 0.25 / min(h, 1e30);
 }
 
@@ -236,7 +238,7 @@ float real_remainder(float a, float b)
     uint rest = mantissas.x % mantissas.y;
     for (int left = int(exponents.x - exponents.y); left > 0; left -= 8)
         rest = (rest << min(left, 8)) % mantissas.y;
-    return copy_sign(times_power_of_two(float(rest), float(exponents.y) - 150.0), a);
+    return copy_sign(times_power_of_two(float(rest), int(exponents.y) - 150), a);
 }
 
 // With the sign of b.

@@ -100,7 +100,7 @@ void drx_chain_print_stages(const drx_chain *chain, drx_glsl *glsl, const char *
         if (!value->op)
             continue;
         drx_formula_stage stage = {value->formula, value->op, drx_data_type_get(value->data_type),
-                           .argument_count = value->argument_count};
+                                   .argument_count = value->argument_count};
         for (uint32_t i = 0; i < value->argument_count; i++)
             if (value->arguments[i] != DRX_CHAIN_ABSENT)
                 stage.arguments[i] =

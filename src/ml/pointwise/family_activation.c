@@ -89,7 +89,7 @@ static drx_row rows[] = {
 /* clang-format on */
 
 const drx_family drx_family_activation = {
-    .name = "activation",
+    .name = "element-wise",
     .rows = rows,
     .row_count = DRX_COUNT(rows),
     .min_rank = 1,

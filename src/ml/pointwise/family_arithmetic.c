@@ -80,7 +80,7 @@ static drx_row rows[] = {
      DRX_FIELDS(SCALED),
      DRX_FORMULA("stable_tanh(x)")},
     {FUNCTION(SQRT, "sqrt(x)", "real_sqrt(x)")},
-    {FUNCTION(EXP, "exp(x)", "shifted_exp(x, 0.0)")},
+    {FUNCTION(EXP, "exp(x)", "shifted_exp(x, 0)")},
     {FUNCTION(LOG, "ln(x)", "real_log(x)")},
     {FUNCTION(ERF, "erf(x)", "real_erf(x)")},
     {FUNCTION(SIN, "sin(x)", "sine_and_cosine(x).x")},

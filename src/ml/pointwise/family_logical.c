@@ -7,8 +7,8 @@
     DRX_FIELD(OUTPUT, OutputTensor, .data_types = TYPES_TRUTH, .chosen = DRX_CHOSEN_TYPE)
 
 #define COMPARISON(id, test)                                                                       \
-    DRX_OPERATOR(ELEMENT_WISE_LOGICAL_##id, "1 if " test ", else 0"),                              \
-        .types = DRX_TYPES_NUMBER, DRX_FIELDS(DRX_PAIR, SMALL_OUTPUT),                             \
+    DRX_OPERATOR(ELEMENT_WISE_LOGICAL_##id, "1 if " test ", else 0"), .types = DRX_TYPES_NUMBER,   \
+        DRX_FIELDS(DRX_PAIR, SMALL_OUTPUT),                                                        \
         DRX_FORMULA("are_ordered(a, b) && " test, .for_integers = (test))
 #define LOGICAL(id, summary, text)                                                                 \
     DRX_ELEMENT_WISE(LOGICAL_##id, summary, TYPES_TRUTH), DRX_FORMULA(text)
@@ -57,7 +57,7 @@ static drx_row rows[] = {
 /* clang-format on */
 
 const drx_family drx_family_logical = {
-    .name = "logical",
+    .name = "element-wise",
     .rows = rows,
     .row_count = DRX_COUNT(rows),
     .min_rank = 1,

@@ -97,7 +97,7 @@ static drx_row rows[] = {
 /* clang-format on */
 
 const drx_family drx_family_update = {
-    .name = "element-wise",
+    .name = "update",
     .rows = rows,
     .row_count = DRX_COUNT(rows),
     .min_rank = 1,

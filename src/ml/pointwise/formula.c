@@ -193,8 +193,7 @@ static void print_result(drx_text *out, const drx_formula_stage *stage)
     drx_text_printf(out, "    precise RESULT y = RESULT(%s);\n",
                     !of_floats && formula->for_integers ? formula->for_integers
                                                         : formula->expression);
-    if (of_floats && stage->argument_count == 1 && is_float(stage->result) &&
-        !formula->mixes_types)
+    if (of_floats && stage->argument_count == 1 && is_float(stage->result) && !formula->mixes_types)
         drx_text_printf(out, "    y = is_nan(float(x)) ? %s : y;\n",
                         formula->for_nan ? formula->for_nan : "x");
 }
@@ -222,10 +221,11 @@ static void print_on_values(drx_glsl *glsl, const char *name, const drx_formula_
     print_arguments(out, name, stage);
     print_result(out, stage);
     drx_text_printf(out, "    return %s_encoded_encode(%s(y));\n}\n", name, activation ? part : "");
-    static const char *const macros[] = {
-        "RESULT",     "RESULT_BITS",    "RESULT_IS_FLOAT", "RESULT_IS_SIGNED", "RESULT_MAX",
-        "RESULT_MIN", "RESULT_END",     "REAL",            "REAL_IS_DOUBLE",   "to_result",
-        "at_least",   "at_most",        "whole_quotient",  "whole_modulus",    "whole_power"};
+    static const char *const macros[] = {"RESULT",           "RESULT_BITS",   "RESULT_IS_FLOAT",
+                                         "RESULT_IS_SIGNED", "RESULT_MAX",    "RESULT_MIN",
+                                         "RESULT_END",       "REAL",          "REAL_IS_DOUBLE",
+                                         "to_result",        "at_least",      "at_most",
+                                         "whole_quotient",   "whole_modulus", "whole_power"};
     for (size_t i = 0; i < DRX_COUNT(macros); i++)
         drx_text_printf(out, "#undef %s\n", macros[i]);
 }
@@ -253,7 +253,8 @@ void drx_formula_print_activation(drx_glsl *glsl, const char *name, const drx_op
     const drx_data_type *type = drx_data_type_get(DML_TENSOR_DATA_TYPE_FLOAT32);
     char inner[NAME_SIZE];
     snprintf(inner, sizeof inner, "%s_stage", name);
-    drx_formula_print(glsl, inner, &(drx_formula_stage){activation->row->detail, activation, type, {type}, 1});
+    drx_formula_print(glsl, inner,
+                      &(drx_formula_stage){activation->row->detail, activation, type, {type}, 1});
     drx_text_printf(&glsl->declarations,
                     "float %s(float x) { return uintBitsToFloat(%s(floatBitsToUint(x))); }\n", name,
                     inner);

@@ -70,7 +70,8 @@ static void print_operand(const drx_walk *walk, uint32_t t, drx_glsl *glsl)
     if (drx_chain_is_counter(operand->tensor)) {
         print_counter(walk, t, &facts);
     } else {
-        drx_tensor view = drx_tensor_view(operand->tensor, 0, all->rank, all->sizes, all->strides[t]);
+        drx_tensor view =
+            drx_tensor_view(operand->tensor, 0, all->rank, all->sizes, all->strides[t]);
         uint32_t access = t < walk->input_count ? DRX_ACCESS_READ : DRX_ACCESS_WRITE;
         drx_glsl_tensor(glsl, name, &view, access | DRX_GLSL_BITS);
     }

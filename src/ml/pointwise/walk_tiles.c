@@ -80,8 +80,8 @@ static tiling choose_tiling(const drx_planner *planner, const drx_walk *walk, ui
             next.tile_columns *= 2;
         else
             next.tile_rows *= 2;
-        if (!(wider || taller) ||
-            next.tile_columns * (next.tile_rows + 1) * bytes > planner->device->max_groupshared_bytes)
+        if (!(wider || taller) || next.tile_columns * (next.tile_rows + 1) * bytes >
+                                      planner->device->max_groupshared_bytes)
             break;
         tile = next;
     }

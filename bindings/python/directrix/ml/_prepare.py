@@ -18,8 +18,8 @@ from ._signature import default_outputs
 from ._table import Field, Operator
 from ._tensor import WIDENED, Strided, Tensor
 
-# The family whose inputs are broadcast against each other, as in NumPy.
-_BROADCASTING = "element-wise"
+# The family, and the other operators, whose inputs are broadcast against each other as in NumPy.
+_BROADCASTING = ("element-wise", "ELEMENT_WISE_QUANTIZE_LINEAR", "ELEMENT_WISE_DEQUANTIZE_LINEAR")
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _inputs(op: Operator, values: dict[str, Any]) -> tuple[dict[str, Any], bool]
     shapes = [tensor.shape for tensors in given.values() for tensor in tensors]
     rank = max(map(len, shapes), default=0)
     common = None
-    if op.family == _BROADCASTING:
+    if op.family in _BROADCASTING or op.name in _BROADCASTING:
         try:
             common = np.broadcast_shapes(*shapes, (1,))
         except ValueError:
