@@ -57,7 +57,10 @@ typedef struct drx_work_graph_desc {
     const drx_work_graph *base;
 } drx_work_graph_desc;
 
-/** With a NULL `device`, the graph answers every query but cannot run. */
+/**
+ * With a NULL `device`, the graph answers every query but cannot run. A `path` or `source` is
+ * compiled with DRX_SHADER_ISOLATE, unless the library was shipped without its helper program.
+ */
 DRX_API drx_status drx_work_graph_create(drx_device *device, const drx_work_graph_desc *desc,
                                          drx_work_graph **out);
 

@@ -3,6 +3,7 @@
 #include "base/desc.h"
 #include "gpu/handles.h"
 #include "graph/kernels.h"
+#include "shader/helper.h"
 
 #include <directrix/d3d12_types.h>
 
@@ -44,9 +45,12 @@ static drx_status make_model(drx_work_graph *graph, drx_work_graph_desc desc)
     DRX_TRY(check_desc(&desc));
     drx_node_library *own = NULL;
     if (desc.path || desc.source) {
-        DRX_TRY(drx_node_library_compile(DRX_DESC(drx_shader_desc, .path = desc.path,
-                                                  .source = desc.source, .defines = desc.defines),
-                                         &own));
+        /* DXC crashes on some nodes, and this desc has no flag that could ask for the helper. */
+        DRX_TRY(drx_node_library_compile(
+            DRX_DESC(drx_shader_desc, .path = desc.path, .source = desc.source,
+                     .defines = desc.defines,
+                     .flags = drx_helper_is_bundled() ? DRX_SHADER_ISOLATE : 0),
+            &own));
         desc.libraries = &own;
         desc.library_count = 1;
     }

@@ -40,6 +40,14 @@ __attribute__((destructor)) void drx_helper_stop_idle(void)
         drx_process_stop(&helper, NULL);
 }
 
+bool drx_helper_is_bundled(void)
+{
+    drx_text program = {0};
+    drx_status status = drx_os_bundled_path(DRX_HELPER_PROGRAM, &program);
+    drx_text_free(&program);
+    return status != DRX_NOT_FOUND;
+}
+
 static drx_status acquire(drx_process *helper)
 {
     while (take_idle(helper)) {

@@ -14,6 +14,9 @@
  * DRX_COMPILE_ERROR with a message of ours. */
 drx_status drx_helper_compile(const drx_request *request, drx_result *result);
 
+/* False where a program has shipped the library without it. */
+bool drx_helper_is_bundled(void);
+
 /* Ends the helpers that are not compiling. */
 void drx_helper_stop_idle(void);
 

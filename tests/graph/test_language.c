@@ -113,6 +113,30 @@ static void handles_are_copied_passed_and_returned(void **state)
     assert_gives(handles_give, handles);
 }
 
+static void output_records_need_no_variable(void **state)
+{
+    const uint32_t expected[] = {7, 1};
+    assert_gives(expected, OUT "namespace n { struct R { uint a; }; }\n" THREAD
+                               "void A(NodeOutput<n::R> B, [NodeArraySize(1)] NodeOutputArray<\n"
+                               "    n::R> C) {\n"
+                               "  B.GetThreadNodeOutputRecords(1).Get().a = 7;\n"
+                               "  C[0].GetGroupNodeOutputRecords(1).OutputComplete(); }\n" THREAD
+                               "void B(ThreadNodeInputRecord<n::R> r) { Out[0] = r.Get().a; }" THREAD
+                               "void C(ThreadNodeInputRecord<n::R> r) { Out[1]++; }");
+}
+
+/* DXC 1.8.2405 crashes on records that are thrown away. */
+static void a_crash_of_the_compiler_is_an_error(void **state)
+{
+    const char *source =
+        "struct R { uint a; };" THREAD
+        "void A([AllowSparseNodes] NodeOutput<R> B) { B.GetThreadNodeOutputRecords(1); }";
+    drx_work_graph *graph;
+    assert_fails(drx_work_graph_create(
+                     NULL, DRX_DESC(drx_work_graph_desc, .path = "g.hlsl", .source = source), &graph),
+                 DRX_COMPILE_ERROR, "g.hlsl: error: DXC crashed");
+}
+
 static void older_language_versions_work(void **state)
 {
     assert_gives(handles_give, handles, DRX_STRINGS("-HV", "2016"));
@@ -355,6 +379,8 @@ int main(void)
         TEST(system_values_have_their_declared_width),
         TEST(records_are_lvalues),
         TEST(handles_are_copied_passed_and_returned),
+        TEST(output_records_need_no_variable),
+        TEST(a_crash_of_the_compiler_is_an_error),
         TEST(older_language_versions_work),
         TEST(templates_serve_several_record_types),
         TEST(strings_and_characters_are_numbers),

@@ -30,6 +30,11 @@ typedef struct workshop {
     drx_shader *checked, *tree;
 } workshop;
 
+static drx_status status_of(const drx_front *front, const drx_text *text)
+{
+    return front->failed ? drx_fail_memory() : drx_text_status(text);
+}
+
 /* D3D's samples have "Broadcasting", which some releases of DXC refuse. Gives whether any changed.
  */
 static bool lower_launch_modes(const drx_tokens *tokens)
@@ -57,6 +62,61 @@ static size_t count_tokens(const drx_tokens *tokens, const char *text)
     return count;
 }
 
+static bool has_unnamed_records(const drx_tokens *tokens)
+{
+    for (drx_token *token = tokens->list.items + 1; token->length; token++) {
+        if (!drx_token_is(token, "GetThreadNodeOutputRecords") &&
+            !drx_token_is(token, "GetGroupNodeOutputRecords"))
+            continue;
+        const drx_token *end = drx_token_partner(token + 1, ")", 1);
+        if (end->length && (drx_token_is(end + 1, ".") || drx_token_is(end + 1, "[")))
+            return true;
+    }
+    return false;
+}
+
+/* Declares a variable of each kind for the outputs between a node's attribute and its body. */
+static void declare_records(drx_front *front, drx_token *attribute)
+{
+    const char *variables = "";
+    drx_token *at = attribute;
+    for (; at->length && !drx_token_is(at, "{") && !drx_token_is(at, ";"); at++) {
+        if (!drx_token_is(at, "NodeOutput") && !drx_token_is(at, "NodeOutputArray"))
+            continue;
+        const char *type = "";
+        for (const drx_token *part = at + 1, *end = drx_token_partner(at + 1, ">", 1); part <= end;
+             part++) {
+            bool joins = part->start == part[-1].start + part[-1].length;
+            type = drx_front_print(front, "%s%s%.*s", type, joins ? "" : " ", part->length,
+                                   part->start);
+        }
+        variables = drx_front_print(
+            front, "%s{ ThreadNodeOutputRecords%s drx_a; GroupNodeOutputRecords%s drx_b; }",
+            variables, type, type);
+    }
+    if (drx_token_is(at, "{"))
+        at->after = variables;
+}
+
+/* DXC 1.8.2405 crashes on output records whose type no variable has, as in
+ * `out.GetThreadNodeOutputRecords(1).Get()`. Only its check sees the variables. */
+static drx_status check_with_variables(drx_node_library *library, workshop *shop, bool has_printf)
+{
+    drx_front *front = &shop->front;
+    for (drx_token *token = front->tokens.list.items + 1; token->length; token++)
+        if (drx_token_is(token, "\"node\""))
+            declare_records(front, token);
+    drx_text source = {0};
+    drx_tokens_write(&front->tokens, &source);
+    for (size_t i = 0; i < front->tokens.list.count; i++)
+        front->tokens.list.items[i].after = NULL;
+    drx_status status = status_of(front, &source);
+    if (status == DRX_OK)
+        status = drx_compile_checked(&library->how, &source, has_printf, &shop->checked);
+    drx_text_free(&source);
+    return status;
+}
+
 /* The user's own files give the best messages, so they are checked where they can be. */
 static drx_status check(drx_node_library *library, workshop *shop)
 {
@@ -67,8 +127,11 @@ static drx_status check(drx_node_library *library, workshop *shop)
      * barriers to the same rules, with less exact places. */
     if (count_tokens(tokens, "\"node\"") > count_tokens(tokens, "NodeLaunch"))
         DRX_TRY(drx_node_request_add(&library->how, "-Wno-hlsl-barrier"));
-    DRX_TRY(drx_compile_checked(&library->how, lower_launch_modes(tokens) ? &tokens->text : NULL,
-                                count_tokens(tokens, "printf"), &shop->checked));
+    const drx_text *instead = lower_launch_modes(tokens) ? &tokens->text : NULL;
+    bool has_printf = count_tokens(tokens, "printf");
+    DRX_TRY(has_unnamed_records(tokens)
+                ? check_with_variables(library, shop, has_printf)
+                : drx_compile_checked(&library->how, instead, has_printf, &shop->checked));
     uint64_t size = 0;
     drx_text container = {.data = (char *)drx_shader_code(shop->checked, &size)};
     container.size = size;
@@ -91,11 +154,6 @@ static drx_status read_tree(const drx_node_library *library, workshop *shop)
         status = drx_fail_memory();
     drx_text_free(&blanked);
     return status;
-}
-
-static drx_status status_of(const drx_front *front, const drx_text *text)
-{
-    return front->failed ? drx_fail_memory() : drx_text_status(text);
 }
 
 static drx_status edit(drx_node_library *library, drx_front *front)
