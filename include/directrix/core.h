@@ -65,7 +65,8 @@ typedef enum drx_status {
     DRX_COMPILE_ERROR = 6, /* the text is the compiler's, as file:line:column: message */
     DRX_TIMEOUT = 7,       /* the work goes on; wait again */
     DRX_DEVICE_LOST = 8,
-    DRX_INTERNAL_ERROR = 9 /* a fault in Directrix or the driver */
+    DRX_INTERNAL_ERROR = 9, /* a fault in Directrix or the driver */
+    DRX_CANCELLED = 10      /* by drx_list_cancel() */
 } drx_status;
 
 /** The version of the library that is loaded, as "MAJOR.MINOR.PATCH". */

@@ -104,13 +104,14 @@ DRX_API const drx_list_info *drx_list_get_info(const drx_list *list);
  * Queues all that the list holds. `fence` may be NULL; otherwise the caller releases `*fence`.
  *
  * The list keeps its commands: submit it again, even while it runs, record more, or reset it.
+ * DRX_TIMEOUT from here means that a work graph was given up part way, with the rest of the list.
  */
 DRX_API drx_status drx_list_submit(drx_list *list, drx_fence **fence);
 
 /**
- * Makes the list's submissions fail with DRX_TIMEOUT where they would go on with a work graph,
- * until the list is reset. Another thread may call it while one is in drx_list_submit(), which
- * then returns once the work that it has queued has ended.
+ * Until the list is reset, drx_list_submit() fails with DRX_CANCELLED where it would keep a work
+ * graph going. It returns once the work that it has queued has ended, and the rest of the list
+ * does not run. Any thread may call this, at any time before the list is released.
  */
 DRX_API void drx_list_cancel(drx_list *list);
 

@@ -56,6 +56,7 @@ const char *drx_status_name(drx_status status)
         NAME(DRX_TIMEOUT),
         NAME(DRX_DEVICE_LOST),
         NAME(DRX_INTERNAL_ERROR),
+        NAME(DRX_CANCELLED),
     };
 #undef NAME
     return (size_t)status < DRX_COUNT(names) ? names[status] : "an unknown status";

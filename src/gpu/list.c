@@ -45,6 +45,7 @@ drx_status drx_list_reset(drx_list *list)
     DRX_TRY(drx_recording_create(list->device, &list->recording));
     drx_object_release((drx_object *)old);
     drx_list_set(list, NULL);
+    atomic_store(&list->cancelled, false);
     list->info = (drx_list_info){0};
     list->declared.count = list->labels.count = list->open_label = 0;
     drx_arena_free(&list->label_names);
@@ -223,6 +224,7 @@ drx_status drx_list_submit(drx_list *list, drx_fence **fence)
     if (fence && !end)
         return drx_fail_memory();
     drx_recording *recording = list->recording;
+    recording->cancelled = &list->cancelled;
     drx_status status = recording->print_buffer
                             ? drx_printout_submit(recording)
                             : drx_recording_submit(recording, VK_NULL_HANDLE, &recording->object);
@@ -238,7 +240,7 @@ drx_status drx_list_submit(drx_list *list, drx_fence **fence)
 void drx_list_cancel(drx_list *list)
 {
     if (list)
-        atomic_store(&list->recording->cancelled, true);
+        atomic_store(&list->cancelled, true);
 }
 
 drx_status drx_fence_wait(drx_fence *fence, uint64_t timeout_ns)

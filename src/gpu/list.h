@@ -25,6 +25,7 @@ struct drx_list {
     size_t open_label; /* 1 more than the index of the innermost that has not ended, or 0 */
     drx_arena label_names;
     drx_list_setting *setting;
+    _Atomic bool cancelled; /* not in the recording, which a reset may free under another thread */
     /* Room for drx_list_dispatch() to work in. */
     drx_constants constants;
     DRX_ARRAY(struct drx_bound) bound;

@@ -49,8 +49,8 @@ static drx_status run_loop(progress *at, const drx_loop *loop)
     drx_watcher *watcher = loop->watcher;
     uint32_t rounds = watcher->kind->begin(watcher);
     do {
-        if (atomic_load(&recording->cancelled))
-            return drx_fail(DRX_TIMEOUT, "the list is cancelled, so a work graph is given up");
+        if (atomic_load(recording->cancelled))
+            return drx_fail(DRX_CANCELLED, "the list is cancelled, so a work graph is given up");
         const drx_batch batch = {
             .owner = &recording->object, .watchers = watcher, .watchers_end = at->watchers};
         DRX_TRY(queue(at, loop->after, loop->body, rounds, batch));
