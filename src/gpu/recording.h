@@ -33,7 +33,7 @@ typedef struct drx_recording {
     uint32_t pool_commands; /* in the last pool, roughly */
     DRX_ARRAY(VkCommandBuffer) segments;
     DRX_ARRAY(drx_loop) loops;
-    const _Atomic bool *cancelled; /* the list's, while it is being submitted */
+    const _Atomic bool *cancelled;              /* the list's, while it is being submitted */
     drx_watcher *watchers, *submitted_watchers; /* the last of each */
     VkCommandBuffer open;                       /* the segment being recorded, if any */
     const drx_pipeline *bound;                  /* in `open` */

@@ -1,5 +1,5 @@
 /* The language of node shaders, run. Each expected value is worked out from its source. */
-#include "support/device.h"
+#include "graph/graphs.h"
 
 #include "base/text.h"
 
@@ -32,17 +32,11 @@ static void check(const program *given, const uint32_t *expected, size_t size)
 {
     drx_work_graph *graph;
     assert_ok(create(given, &graph));
-    drx_buffer *out = test_buffer(NULL, size);
-    const drx_binding bindings[] = {{"Out", .buffer = out}, given->binding};
-    drx_list *list = test_list();
-    assert_ok(drx_list_run_graph(list, graph,
-                                 DRX_DESC(drx_graph_run_desc, .bindings = bindings,
-                                          .binding_count = given->binding.name ? 2 : 1,
-                                          .binding_stride = sizeof *bindings,
-                                          DRX_INPUTS({.count = 1, .records = given->record}))));
-    test_submit(list);
-    assert_buffer_equal(out, expected, size);
-    drx_buffer_release(out);
+    check_graph(graph,
+                DRX_DESC(drx_graph_run_desc, .bindings = &given->binding,
+                         .binding_count = given->binding.name != NULL,
+                         DRX_INPUTS({.count = 1, .records = given->record})),
+                expected, size);
     drx_work_graph_release(graph);
 }
 
@@ -116,13 +110,14 @@ static void handles_are_copied_passed_and_returned(void **state)
 static void output_records_need_no_variable(void **state)
 {
     const uint32_t expected[] = {7, 1};
-    assert_gives(expected, OUT "namespace n { struct R { uint a; }; }\n" THREAD
-                               "void A(NodeOutput<n::R> B, [NodeArraySize(1)] NodeOutputArray<\n"
-                               "    n::R> C) {\n"
-                               "  B.GetThreadNodeOutputRecords(1).Get().a = 7;\n"
-                               "  C[0].GetGroupNodeOutputRecords(1).OutputComplete(); }\n" THREAD
-                               "void B(ThreadNodeInputRecord<n::R> r) { Out[0] = r.Get().a; }" THREAD
-                               "void C(ThreadNodeInputRecord<n::R> r) { Out[1]++; }");
+    assert_gives(expected,
+                 OUT "namespace n { struct R { uint a; }; }\n" THREAD
+                     "void A(NodeOutput<n::R> B, [NodeArraySize(1)] NodeOutputArray<\n"
+                     "    n::R> C) {\n"
+                     "  B.GetThreadNodeOutputRecords(1).Get().a = 7;\n"
+                     "  C[0].GetGroupNodeOutputRecords(1).OutputComplete(); }\n" THREAD
+                     "void B(ThreadNodeInputRecord<n::R> r) { Out[0] = r.Get().a; }" THREAD
+                     "void C(ThreadNodeInputRecord<n::R> r) { Out[1]++; }");
 }
 
 /* DXC 1.8.2405 crashes on records that are thrown away. */
@@ -132,9 +127,10 @@ static void a_crash_of_the_compiler_is_an_error(void **state)
         "struct R { uint a; };" THREAD
         "void A([AllowSparseNodes] NodeOutput<R> B) { B.GetThreadNodeOutputRecords(1); }";
     drx_work_graph *graph;
-    assert_fails(drx_work_graph_create(
-                     NULL, DRX_DESC(drx_work_graph_desc, .path = "g.hlsl", .source = source), &graph),
-                 DRX_COMPILE_ERROR, "g.hlsl: error: DXC crashed");
+    assert_fails(
+        drx_work_graph_create(
+            NULL, DRX_DESC(drx_work_graph_desc, .path = "g.hlsl", .source = source), &graph),
+        DRX_COMPILE_ERROR, "g.hlsl: error: DXC crashed");
 }
 
 static void older_language_versions_work(void **state)
