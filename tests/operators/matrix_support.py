@@ -10,7 +10,7 @@ ACTIVATIONS = {
     "ACTIVATION_RELU": ({}, lambda x: np.maximum(x, 0)),
     "ACTIVATION_TANH": ({}, np.tanh),
     "ACTIVATION_SIGMOID": ({}, lambda x: 1 / (1 + np.exp(-x))),
-    "ACTIVATION_SOFTSIGN": ({}, lambda x: x / (1 + np.abs(x))),
+    "ACTIVATION_SOFTSIGN": ({}, lambda x: np.where(np.isinf(x), np.sign(x), x / (1 + np.abs(x)))),
     "ACTIVATION_LEAKY_RELU": ({"Alpha": 0.25}, lambda x: np.where(x < 0, x / 4, x)),
     "ELEMENT_WISE_CLIP": ({"Min": -1.0, "Max": 2.0}, lambda x: np.clip(x, -1, 2)),
 }

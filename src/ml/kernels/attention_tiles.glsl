@@ -1,0 +1,198 @@
+// Attention in one pass. A group has a tile of rows and of the values' columns, and walks the keys
+// a tile at a time. It keeps each row's greatest score so far, and rescales its sums when that
+// grows, so no score reaches memory.
+//
+// A row is a query in one of the heads that share a key head, so those share their loads too. A
+// thread has four rows, which are the lanes of each vec4 here; four keys of a tile; and VALUE_RUNS
+// runs of four columns.
+
+const uint ACROSS = 16u, DOWN = TILE_ROWS / 4u, THREADS = ACROSS * DOWN;
+layout(local_size_x = THREADS) in;
+
+const uint TILE_KEYS = ACROSS * 4u, TILE_COLUMNS = ACROSS * 4u * VALUE_RUNS;
+const uint DEPTH = 16u; // the elements of a head, or the values, that are staged at once
+const uint SHARING = HEADS / KEY_HEADS, ROWS = QUERIES * SHARING;
+const uint ROW_TILES = (ROWS - 1u) / TILE_ROWS + 1u;
+const uint COLUMN_TILES = (y_size(3) - 1u) / TILE_COLUMNS + 1u;
+
+// The spare vector in each pitch spreads transposed writes over the banks.
+const uint ROW_PITCH = DOWN + 1u, KEY_PITCH = ACROSS + 1u, STAGED_KEYS = DEPTH * ROW_PITCH;
+shared vec4 weights[TILE_KEYS * ROW_PITCH];
+// Holds in turn: queries and keys; a number from each thread; values. Each use starts with a barrier.
+shared vec4 staged[max(STAGED_KEYS + DEPTH * KEY_PITCH, DEPTH * ACROSS * VALUE_RUNS)];
+
+#define MINUS_INFINITY uintBitsToFloat(0xff800000u)
+
+uint thread, down, across, batch, key_head, first_row, first_column, before;
+vec4 scores[4], sums[VALUE_RUNS * 4u];
+
+// Rows past the end repeat the last one, and are never stored.
+uint query_of(uint row)
+{
+    return min(row, ROWS - 1u) / SHARING;
+}
+
+uint head_of(uint row)
+{
+    return key_head * SHARING + min(row, ROWS - 1u) % SHARING;
+}
+
+uint keys_seen(uint row)
+{
+    return before + (CAUSAL == 1 ? query_of(row) + 1u : NEW_KEYS);
+}
+
+vec4 key_quad(uint key, uint first)
+{
+    if (key < before)
+        return past_k_quad(batch, key_head, key, first);
+    return key - before < NEW_KEYS ? k_quad(batch, key_head, key - before, first) : vec4(0.0);
+}
+
+vec4 value_quad(uint key, uint first)
+{
+    if (key < before)
+        return past_v_quad(batch, key_head, key, first);
+    return key - before < NEW_KEYS ? v_quad(batch, key_head, key - before, first) : vec4(0.0);
+}
+
+void stage_transposed(uint start, uint pitch, uint line, vec4 quad)
+{
+    [[unroll]] for (uint lane = 0u; lane < 4u; lane++)
+        staged[start + (thread % 4u * 4u + lane) * pitch + line / 4u][line % 4u] = quad[lane];
+}
+
+void multiply_keys(uint first_key)
+{
+    scores = vec4[](vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0));
+    [[dont_unroll]] for (uint part = 0u; part <= (q_size(3) - 1u) / DEPTH; part++) {
+        uint first = part * DEPTH + thread % 4u * 4u, row = first_row + thread / 4u;
+        vec4 query = q_quad(batch, head_of(row), query_of(row), first);
+        barrier();
+        stage_transposed(0u, ROW_PITCH, thread / 4u, query);
+        for (uint turn = 0u; turn < TILE_KEYS / TILE_ROWS; turn++) {
+            uint line = turn * TILE_ROWS + thread / 4u;
+            stage_transposed(STAGED_KEYS, KEY_PITCH, line, key_quad(first_key + line, first));
+        }
+        barrier();
+        for (uint d = 0u; d < DEPTH; d++) {
+            vec4 queries = staged[d * ROW_PITCH + down];
+            vec4 keys = staged[STAGED_KEYS + d * KEY_PITCH + across];
+            [[unroll]] for (uint j = 0u; j < 4u; j++)
+                scores[j] += queries * keys[j];
+        }
+    }
+}
+
+void finish_scores(uint first_key, Unpadded part)
+{
+    [[unroll]] for (uint i = 0u; i < 4u; i++)
+        [[unroll]] for (uint j = 0u; j < 4u; j++) {
+            uint row = first_row + down * 4u + i, key = first_key + across * 4u + j;
+            scores[j][i] = key < keys_seen(row)
+                               ? score_of(scores[j][i], part, batch, head_of(row), query_of(row), key)
+                               : MINUS_INFINITY;
+        }
+}
+
+// The greatest, or the sum, over the threads that have these rows.
+vec4 combine(vec4 own, bool greatest)
+{
+    barrier();
+    staged[thread] = own;
+    barrier();
+    vec4 combined = staged[down * ACROSS];
+    for (uint other = 1u; other < ACROSS; other++) {
+        vec4 next = staged[down * ACROSS + other];
+        combined = greatest ? max(combined, next) : combined + next;
+    }
+    return combined;
+}
+
+// Turns the scores into weights. `total` is the sum of only this thread's.
+void weigh(inout vec4 peak, inout vec4 total)
+{
+    vec4 own = max(max(scores[0], scores[1]), max(scores[2], scores[3]));
+    vec4 raised = max(peak, combine(own, true));
+    // While every score is minus infinity, the weights are 0 and not NaN.
+    vec4 origin = mix(raised, vec4(0.0), equal(floatBitsToUint(raised), uvec4(0xff800000u)));
+    vec4 fade = exp(peak - origin);
+    peak = raised;
+    total *= fade;
+    [[unroll]] for (uint column = 0u; column < VALUE_RUNS * 4u; column++)
+        sums[column] *= fade;
+    [[unroll]] for (uint j = 0u; j < 4u; j++) {
+        vec4 weight = exp(scores[j] - origin);
+        total += weight;
+        weights[(across * 4u + j) * ROW_PITCH + down] = weight;
+    }
+}
+
+void multiply_values(uint first_key)
+{
+    const uint pitch = ACROSS * VALUE_RUNS;
+    [[dont_unroll]] for (uint part = 0u; part < TILE_KEYS; part += DEPTH) {
+        barrier();
+        for (uint turn = 0u; turn < DEPTH * pitch / THREADS; turn++) {
+            uint at = turn * THREADS + thread;
+            staged[at] = value_quad(first_key + part + at / pitch, first_column + at % pitch * 4u);
+        }
+        barrier();
+        for (uint key = 0u; key < DEPTH; key++) {
+            vec4 weight = weights[(part + key) * ROW_PITCH + down];
+            [[unroll]] for (uint run = 0u; run < VALUE_RUNS; run++) {
+                vec4 values = staged[key * pitch + run * ACROSS + across];
+                [[unroll]] for (uint lane = 0u; lane < 4u; lane++)
+                    sums[run * 4u + lane] += weight * values[lane];
+            }
+        }
+    }
+}
+
+void store_run(uint row, uint first, vec4 run)
+{
+    if (row >= ROWS || first >= y_size(3))
+        return;
+#if y_VECTORS
+    y_store4(y_at(batch, head_of(row), query_of(row), first), run);
+#else
+    for (uint lane = 0u; lane < min(4u, y_size(3) - first); lane++)
+        y_store(y_at(batch, head_of(row), query_of(row), first + lane), run[lane]);
+#endif
+}
+
+void main()
+{
+    uint group = group_number(), line = group / (ROW_TILES * COLUMN_TILES);
+    if (line >= BATCHES * KEY_HEADS)
+        return;
+    thread = gl_LocalInvocationIndex;
+    down = thread / ACROSS;
+    across = thread % ACROSS;
+    batch = line / KEY_HEADS;
+    key_head = line % KEY_HEADS;
+    first_row = group / COLUMN_TILES % ROW_TILES * TILE_ROWS;
+    first_column = group % COLUMN_TILES * TILE_COLUMNS;
+    before = past_length(batch);
+    Unpadded part = unpadded_part(batch);
+
+    vec4 peak = vec4(MINUS_INFINITY), total = vec4(0.0);
+    [[unroll]] for (uint column = 0u; column < VALUE_RUNS * 4u; column++)
+        sums[column] = vec4(0.0);
+    uint last_tile = (keys_seen(first_row + TILE_ROWS - 1u) - 1u) / TILE_KEYS;
+    [[dont_unroll]] for (uint tile = 0u; tile <= last_tile; tile++) {
+        multiply_keys(tile * TILE_KEYS);
+        finish_scores(tile * TILE_KEYS, part);
+        weigh(peak, total);
+        multiply_values(tile * TILE_KEYS);
+    }
+
+    total = combine(total, false);
+    [[unroll]] for (uint i = 0u; i < 4u; i++)
+        [[unroll]] for (uint run = 0u; run < VALUE_RUNS; run++) {
+            uint at = run * 4u;
+            vec4 sum = vec4(sums[at][i], sums[at + 1u][i], sums[at + 2u][i], sums[at + 3u][i]);
+            store_run(first_row + down * 4u + i, first_column + (run * ACROSS + across) * 4u,
+                      sum / total[i]);
+        }
+}
