@@ -81,7 +81,10 @@ def geometry(draw, backward=False):
     """The sizes of the input, the filter and the bias, and the fields that place the windows."""
     count, groups = draw.rank() - 2, draw.choice([1, 1, 2, 5])
     inputs, outputs = (draw.choice([1, 3, 4, 8, 13, 36 // groups]) for _ in range(2))
-    each = lambda least, most: [draw.integer(least, most) for _ in range(count)]  # noqa: E731
+
+    def each(least, most):
+        return [draw.integer(least, most) for _ in range(count)]
+
     taps, strides, dilations = each(1, 3), each(1, 3), each(1, 2)
     starts, ends, sizes = each(0, 2), each(0, 2), each(1, [60, 12, 5][count - 1])
     for d in range(count):
@@ -141,7 +144,11 @@ FIRST, LAST = (0, 1, 2, 3), (0, 2, 3, 1)
 
 def laid_out(order, taps, groups, kernel, draw, *, filter_order=None, **fields):
     """The layouts that move in vectors. The output has the input's sizes."""
-    dtype, x, w = draw.choice(["float32", "float16"]), (3, 24, 6, 10), (24, 24 // groups, taps, taps)
+    dtype, x, w = (
+        draw.choice(["float32", "float16"]),
+        (3, 24, 6, 10),
+        (24, 24 // groups, taps, taps),
+    )
     strides = strides_in_order(x, order)
     weights = draw.values(dtype, w, broadcast=0)
     return Case(

@@ -76,7 +76,10 @@ def quantized(f):
 
 def sizes(draw):
     """The batch, m, k and n."""
-    size = lambda: draw.choice([1, 3, draw.integer(4, 80), 4 * draw.integer(1, 36)])  # noqa: E731
+
+    def size():
+        return draw.choice([1, 3, draw.integer(4, 80), 4 * draw.integer(1, 36)])
+
     batch = tuple(draw.integer(1, 3) for _ in range(draw.rank() - 2))
     return batch, size(), size(), size()
 
@@ -155,7 +158,9 @@ def long_sums(m, n, trans_b, kernel, draw):
     k = 70001
     return Case(
         ATensor=draw.values("int8", (m, k), -3, 3, broadcast=0).astype("f"),
-        BTensor=draw.values("int8", (n, k) if trans_b == "transpose" else (k, n), -3, 3).astype("f"),
+        BTensor=draw.values("int8", (n, k) if trans_b == "transpose" else (k, n), -3, 3).astype(
+            "f"
+        ),
         TransB=trans_b,
         tolerance=EXACT,
         plan=kernel,

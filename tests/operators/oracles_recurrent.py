@@ -69,7 +69,10 @@ def random(draw):
     dtype, gates, direction = draw.dtype(), GATES[draw.name], draw.enum("Direction")
     directions, times = 1 + (direction == "bidirectional"), draw.integer(1, 6)
     batch, inputs, units = (draw.choice([1, 3, 8, 21, 40]) for _ in range(3))
-    small = lambda *shape: draw.values(dtype, shape, -1 / shape[-1] ** 0.5, 1 / shape[-1] ** 0.5)  # noqa: E731
+
+    def small(*shape):
+        return draw.values(dtype, shape, -(shape[-1] ** -0.5), shape[-1] ** -0.5)
+
     optional = {
         "BiasTensor": draw.values(dtype, (1, 1, directions, 2 * gates * units)),
         "HiddenInitTensor": draw.values(dtype, (1, directions, batch, units)),

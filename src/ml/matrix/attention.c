@@ -125,10 +125,12 @@ static drx_status read_role(const found *from, uint32_t sizes[4], drx_tensor *ou
         *out = drx_attention_split_heads(tensor, heads);
         return match_end(operand, 3, (const uint32_t[]){sizes[0], sizes[2], heads * sizes[3]});
     }
-    DRX_TRY(match_end(operand, 5, (const uint32_t[]){sizes[0], sizes[2], heads, stacked, sizes[3]}));
+    DRX_TRY(
+        match_end(operand, 5, (const uint32_t[]){sizes[0], sizes[2], heads, stacked, sizes[3]}));
     const uint32_t *strides = tensor->strides;
-    *out = drx_tensor_view(tensor, (uint32_t)(from->role - from->source->first) * strides[3], 4,
-                           sizes, (const uint32_t[]){strides[0], strides[2], strides[1], strides[4]});
+    *out =
+        drx_tensor_view(tensor, (uint32_t)(from->role - from->source->first) * strides[3], 4, sizes,
+                        (const uint32_t[]){strides[0], strides[2], strides[1], strides[4]});
     return DRX_OK;
 }
 

@@ -25,7 +25,8 @@ static void declare_heads(drx_glsl *glsl, const char *name, const drx_tensor *te
                           uint32_t access)
 {
     drx_glsl_tensor(glsl, name, or_null(tensor), access);
-    bool vectors = tensor->rank && tensor->sizes[3] % 4 == 0 && drx_tensor_has_vectors(tensor, 3, 4);
+    bool vectors =
+        tensor->rank && tensor->sizes[3] % 4 == 0 && drx_tensor_has_vectors(tensor, 3, 4);
     drx_text_printf(&glsl->text, "#define %s_VECTORS %d\n", name, vectors);
     drx_glsl_print_named(&glsl->text, drx_glsl_attention_tensor, name);
 }
@@ -129,7 +130,8 @@ static drx_status plan_result(drx_planner *planner, const drx_operator *op,
                               const drx_attention *attention)
 {
     const drx_tensor past_key = attention->in_place ? present_of(op, false) : attention->past_key;
-    const drx_tensor past_value = attention->in_place ? present_of(op, true) : attention->past_value;
+    const drx_tensor past_value =
+        attention->in_place ? present_of(op, true) : attention->past_value;
     const drx_tensor output =
         drx_attention_split_heads(drx_operator_tensor(op, "OutputTensor"), attention->heads);
     drx_glsl glsl = {.planner = planner};

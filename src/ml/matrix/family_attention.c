@@ -64,11 +64,12 @@ static drx_status shape(const drx_operator *op, drx_tensor_shape *outputs)
                         of.heads, of.value_size);
     for (uint32_t i = 0; i < op->output_count; i++)
         outputs[i].data_type = of.query.data_type;
-    drx_attention_end_with(&outputs[0], 3, (const uint32_t[]){of.batches, of.queries, (uint32_t)width});
+    drx_attention_end_with(&outputs[0], 3,
+                           (const uint32_t[]){of.batches, of.queries, (uint32_t)width});
     drx_attention_end_with(&outputs[1], 4,
-             (const uint32_t[]){of.batches, of.key_heads, of.keys, of.head_size});
+                           (const uint32_t[]){of.batches, of.key_heads, of.keys, of.head_size});
     drx_attention_end_with(&outputs[2], 4,
-             (const uint32_t[]){of.batches, of.key_heads, of.keys, of.value_size});
+                           (const uint32_t[]){of.batches, of.key_heads, of.keys, of.value_size});
     return DRX_OK;
 }
 

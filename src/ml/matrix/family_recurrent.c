@@ -82,7 +82,8 @@ static drx_status shape(const drx_operator *op, drx_tensor_shape *outputs)
     DRX_TRY(check_attributes(op, &net));
     if ((uint64_t)net.units * net.cell.gates * 2 > UINT32_MAX)
         return drx_fail(DRX_INVALID_ARGUMENT,
-                        "RecurrenceTensor: Sizes[3] is %" PRIu32 "; no tensor holds so many weights",
+                        "RecurrenceTensor: Sizes[3] is %" PRIu32
+                        "; no tensor holds so many weights",
                         net.units);
     uint32_t type = op->operands[0].tensor.data_type, width = net.cell.gates * net.units;
     const drx_tensor_shape state = shape_of(type, 1, net.directions, net.sequences, net.units);

@@ -60,7 +60,8 @@ static void declare_tensors(drx_glsl *glsl, const drx_matrix_operands *operands)
     }
 }
 
-/* An INT32 output wraps. A sum that is scaled must not, so a long or wide one is kept as a float. */
+/* An INT32 output wraps. A sum that is scaled must not, so a long or wide one is kept as a float.
+ */
 static bool sums_integers(const drx_matrix *matrix)
 {
     const drx_matrix_operands *operands = &matrix->operands;

@@ -1,4 +1,5 @@
-/* A tensor field with its scale and zero point: for "A", ATensor, AScaleTensor, AZeroPointTensor. */
+/* A tensor field with its scale and zero point: for "A", ATensor, AScaleTensor, AZeroPointTensor.
+ */
 #ifndef DRX_ML_MATRIX_QUANTIZED_H
 #define DRX_ML_MATRIX_QUANTIZED_H
 

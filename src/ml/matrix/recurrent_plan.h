@@ -1,4 +1,5 @@
-/* RNN, GRU and LSTM: one product for all inputs, then a product and a small kernel for each step. */
+/* RNN, GRU and LSTM: one product for all inputs, then a product and a small kernel for each step.
+ */
 #ifndef DRX_ML_MATRIX_RECURRENT_PLAN_H
 #define DRX_ML_MATRIX_RECURRENT_PLAN_H
 
