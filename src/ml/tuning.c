@@ -23,6 +23,9 @@ static const struct {
     [DRX_KNOB_TOP_K_TILE] = {"top_k.tile", 32, 8192, true},
 
     /* move/ */
+    [DRX_KNOB_MOVE_THREADS] = {"move.threads", 32, 1024, true},
+    [DRX_KNOB_MOVE_TURNS] = {"move.turns", 1, 16, true},
+    [DRX_KNOB_MOVE_TEAM] = {"move.team", 1, 1024, true},
 
     /* matrix/ */
     [DRX_KNOB_MATRIX_TILE_M] = {"matrix.tile_m", 32, 128, true},

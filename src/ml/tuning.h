@@ -18,6 +18,9 @@ typedef enum drx_knob {
     DRX_KNOB_TOP_K_TILE,
 
     /* move/ */
+    DRX_KNOB_MOVE_THREADS,
+    DRX_KNOB_MOVE_TURNS, /* pieces of work that one thread takes */
+    DRX_KNOB_MOVE_TEAM,  /* threads that share a pooling window */
 
     /* matrix/ */
     DRX_KNOB_MATRIX_TILE_M,

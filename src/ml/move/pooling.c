@@ -1,0 +1,186 @@
+/* Pooling and its gradients. */
+#include "base/error.h"
+#include "ml/move/launch.h"
+#include "ml/move/rules.h"
+#include "ml/move/window.h"
+#include "ml/tuning.h"
+
+extern const char drx_glsl_move_pool[];
+
+static const struct {
+    const char *field, *name;
+} quantization[] = {{"InputScaleTensor", "x_scale"},
+                    {"InputZeroPointTensor", "x_zero"},
+                    {"OutputScaleTensor", "y_scale"},
+                    {"OutputZeroPointTensor", "y_zero"}};
+
+static drx_status pooled_shape(const drx_operator *op, const drx_tensor_shape *image,
+                               drx_tensor_shape *out)
+{
+    drx_window window;
+    DRX_TRY(drx_window_read(op, image, &window));
+    *out = *image;
+    memcpy(&out->sizes[2], window.positions, sizeof window.positions);
+    return DRX_OK;
+}
+
+static uint32_t channel_dimension(const drx_tensor *parameters)
+{
+    return parameters->rank > 1;
+}
+
+static drx_status check_quantization(const drx_operator *op, const drx_tensor_shape *output)
+{
+    for (size_t i = 0; i < DRX_COUNT(quantization); i++) {
+        const drx_operand *operand = drx_operator_operand(op, quantization[i].field);
+        if (!operand)
+            continue;
+        drx_tensor_shape shape = {.rank = operand->tensor.rank, .sizes = {1, 1, 1, 1, 1}};
+        shape.sizes[channel_dimension(&operand->tensor)] = output->sizes[1];
+        DRX_TRY(drx_operand_match_broadcast(operand, &shape, "the tensor or its channels"));
+    }
+    const drx_operand *zero = drx_operator_operand(op, "InputZeroPointTensor");
+    if (zero)
+        DRX_TRY(drx_operand_match_type(zero, op->operands[0].tensor.data_type, "InputTensor"));
+    zero = drx_operator_operand(op, "OutputZeroPointTensor");
+    return zero ? drx_operand_match_type(zero, output->data_type, "OutputTensor") : DRX_OK;
+}
+
+drx_status drx_pooling_shape(const drx_operator *op, drx_tensor_shape *outputs)
+{
+    if (drx_operator_has(op, "P"))
+        DRX_TRY(drx_move_check_range(op, "P", 1, UINT32_MAX, "to give a norm"));
+    const drx_tensor_shape image = drx_operand_shape(&op->operands[0]);
+    const drx_tensor *zero = drx_operator_tensor(op, "OutputZeroPointTensor");
+    uint32_t chosen = outputs[0].data_type;
+    DRX_TRY(pooled_shape(op, &image, &outputs[0]));
+    if (chosen || zero)
+        outputs[0].data_type = chosen ? chosen : zero->data_type;
+    if (op->output_count > 1) {
+        chosen = outputs[1].data_type;
+        outputs[1] = outputs[0];
+        outputs[1].data_type = chosen ? chosen : DML_TENSOR_DATA_TYPE_UINT32;
+    }
+    return check_quantization(op, &outputs[0]);
+}
+
+drx_status drx_average_gradient_shape(const drx_operator *op, drx_tensor_shape *outputs)
+{
+    const drx_operand *gradient = &op->operands[0];
+    DRX_TRY(drx_move_check_chosen(drx_move_output(op), &outputs[0], gradient->tensor.rank));
+    outputs[0].data_type = gradient->tensor.data_type;
+    drx_tensor_shape pooled;
+    DRX_TRY(pooled_shape(op, &outputs[0], &pooled));
+    return drx_operand_match(gradient, &pooled, "OutputGradientTensor when pooled");
+}
+
+drx_status drx_maximum_gradient_shape(const drx_operator *op, drx_tensor_shape *outputs)
+{
+    outputs[0] = drx_operand_shape(&op->operands[0]);
+    drx_tensor_shape pooled;
+    DRX_TRY(pooled_shape(op, &outputs[0], &pooled));
+    return drx_operand_match(&op->operands[1], &pooled, "InputTensor when pooled");
+}
+
+/* Whether a window's taps lie closer together in memory than neighbouring results' windows do. */
+static bool taps_are_inner(const drx_tensor *image, const drx_window *window)
+{
+    uint32_t order[DRX_MAX_RANK] = {0};
+    drx_move_order(image, order);
+    uint32_t inner = order[image->rank - 1];
+    return inner >= 2 && (window->strides[inner - 2] >= 8 || window->positions[inner - 2] == 1);
+}
+
+/* The threads that share a window: enough to read it in whole lines, and to fill the device. */
+static uint32_t team_size(const drx_planner *planner, const drx_window *window, uint32_t results,
+                          bool inner)
+{
+    enum { LEAST_TAPS = 6, ENOUGH_THREADS = 1 << 19 };
+    uint32_t threads = drx_move_threads(planner), team = 1;
+    while (team < threads && window->taps / (2 * team) >= LEAST_TAPS && window->taps > 27 &&
+           ((inner && team < 32) || (uint64_t)results * team < ENOUGH_THREADS))
+        team *= 2;
+    team = drx_tuning_get(planner->tuning, DRX_KNOB_MOVE_TEAM, team);
+    return DRX_MIN(team, threads);
+}
+
+static void declare_quantization(drx_glsl *glsl, const drx_operator *op)
+{
+    for (size_t i = 0; i < DRX_COUNT(quantization); i++) {
+        const drx_tensor *given = drx_operator_tensor(op, quantization[i].field);
+        drx_tensor channels;
+        if (given) {
+            uint32_t d = channel_dimension(given);
+            uint32_t stride = given->sizes[d] > 1 ? given->strides[d] : 0;
+            channels = drx_tensor_view(given, 0, 1, &op->operands[0].tensor.sizes[1], &stride);
+        }
+        drx_glsl_tensor(glsl, quantization[i].name, given ? &channels : NULL, DRX_ACCESS_READ);
+    }
+}
+
+/* One of `values` and `winners` may be NULL. */
+static drx_status pool(drx_planner *planner, const drx_operator *op, const drx_window *window,
+                       const drx_tensor *values, const drx_tensor *winners)
+{
+    const drx_tensor *image = &op->operands[0].tensor, *result = values ? values : winners;
+    bool inner = taps_are_inner(image, window);
+    uint32_t count = drx_tensor_count(result), team = team_size(planner, window, count, inner);
+    uint32_t each = (uint32_t)drx_ceil_div(window->taps, team), power = drx_operator_uint(op, "P");
+
+    drx_glsl glsl = {.planner = planner};
+    drx_glsl_tensor(&glsl, "x", image, DRX_ACCESS_READ);
+    drx_glsl_tensor(&glsl, "y", values, DRX_ACCESS_WRITE);
+    drx_glsl_tensor(&glsl, "winners", winners, DRX_ACCESS_WRITE | DRX_GLSL_BITS);
+    declare_quantization(&glsl, op);
+    uint32_t groups = drx_move_frame(&glsl, count, team, each <= 9 ? 4 : 1);
+    drx_move_print_place(&glsl.text, result);
+    drx_text_printf(&glsl.text, "#define TAPS_EACH %" PRIu32 "\n", each);
+    drx_glsl_define(&glsl.text, "POWER", power);
+    drx_move_flag(&glsl.text, "NORM", power > 0);
+    drx_move_flag(&glsl.text, "MAXIMUM", !power && !drx_operator_has(op, "IncludePadding"));
+    drx_move_flag(&glsl.text, "COUNTS_PADDING", drx_operator_uint(op, "IncludePadding"));
+    drx_move_flag(&glsl.text, "TEAMS_ARE_RUNS", inner);
+    drx_window_print(window, &glsl.text);
+    drx_text_puts(&glsl.text, drx_glsl_move_pool);
+    return drx_glsl_dispatch(&glsl, team > 1 ? "pool_teams" : "pool_threads", groups, 0);
+}
+
+drx_status drx_pooling_plan(drx_planner *planner, const drx_operator *op)
+{
+    const drx_tensor_shape image = drx_operand_shape(&op->operands[0]);
+    drx_window window;
+    DRX_TRY(drx_window_read(op, &image, &window));
+    return pool(planner, op, &window, &drx_move_output(op)->tensor,
+                drx_operator_tensor(op, "OutputIndicesTensor"));
+}
+
+static drx_status plan_gradient(drx_planner *planner, const drx_operator *op,
+                                const drx_tensor *winners)
+{
+    const drx_tensor_shape image = drx_operand_shape(drx_move_output(op));
+    const drx_spread spread = {
+        .kind = winners ? DRX_SPREAD_MAXIMUM : DRX_SPREAD_AVERAGE,
+        .counts_padding = drx_operator_uint(op, "IncludePadding"),
+        .from = drx_operator_tensor(op, "InputGradientTensor"),
+        .winners = winners,
+        .image = &drx_move_output(op)->tensor,
+    };
+    drx_window window;
+    DRX_TRY(drx_window_read(op, &image, &window));
+    if (winners)
+        DRX_TRY(pool(planner, op, &window, NULL, winners));
+    return drx_window_spread(planner, &window, &spread);
+}
+
+drx_status drx_average_gradient_plan(drx_planner *planner, const drx_operator *op)
+{
+    return plan_gradient(planner, op, NULL);
+}
+
+drx_status drx_maximum_gradient_plan(drx_planner *planner, const drx_operator *op)
+{
+    const drx_tensor *gradient = &op->operands[1].tensor;
+    const drx_tensor winners =
+        drx_planner_tensor(planner, DML_TENSOR_DATA_TYPE_UINT32, gradient->rank, gradient->sizes);
+    return plan_gradient(planner, op, &winners);
+}
