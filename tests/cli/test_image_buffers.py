@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from images import read_png, write_png
-from jobs import buffer, job, write, zeros
+from jobs import buffer, job, tensor, write, zeros
 
 
 def picture(size, data_type="FLOAT32", **more):
@@ -56,6 +56,33 @@ def test_an_image_comes_back_the_same(drx, channels, data_type):
 def test_samples_clamp(drx):
     drx.run(job({"A": buffer([-1, 0.2, 2, "NaN"])}, write("A", "a.png", dimensions=[1, 1, 2, 2])))
     assert read_png(drx.folder / "a.png").ravel().tolist() == [0, 51, 255, 0]
+
+
+def test_a_convolution_turns_a_photo_grey(drx):
+    pixels, weights = noise(6, 8, 3), [0.25, 0.5, 0.125]
+    write_png(drx.folder / "in.png", pixels)
+    grey = {
+        "type": "CONVOLUTION",
+        "InputTensor": tensor(1, 3, 6, 8),
+        "FilterTensor": tensor(1, 3, 1, 1),
+        "OutputTensor": tensor(1, 1, 6, 8),
+        "Mode": "CROSS_CORRELATION",
+        "Direction": "FORWARD",
+        "DimensionCount": 2,
+        "GroupCount": 1,
+        **dict.fromkeys(["Strides", "Dilations"], (1, 1)),
+        **dict.fromkeys(["StartPadding", "EndPadding", "OutputPadding"], (0, 0)),
+    }
+    bindings = {"InputTensor": "In", "FilterTensor": "W", "OutputTensor": "Out"}
+    drx.run(
+        job(
+            {"In": picture([1, 3, 6, 8]), "W": buffer(weights), "Out": zeros(3 * 6 * 8)},
+            {"type": "dispatch", "dispatchable": "grey", "bindings": bindings},
+            write("Out", "out.png", dimensions=[1, 1, 6, 8]),
+            grey=grey,
+        )
+    )
+    assert np.abs(read_png(drx.folder / "out.png")[..., 0] - pixels @ weights).max() <= 0.501
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,5 @@
 """Jobs that run DirectML's operators."""
 
-import json
-import re
-
 import numpy as np
 import pytest
 from jobs import ROOT, buffer, dispatch, from_file, job, printed, scan, show, tensor, write, zeros
@@ -12,21 +9,93 @@ ABSENT = pytest.mark.skip(reason="DxDispatch's jobs are not in ../shared/data/dx
 MODEL_NAMES = sorted(path.name for path in MODELS.glob("*.json"))
 
 
+def rnn_result():
+    """One step from a zero state. Every sum is positive, so ELU leaves it alone."""
+    inputs, weights = np.arange(1, 33).reshape(8, 4), 1 + 0.4 * np.arange(40).reshape(2, 5, 4)
+    return inputs @ weights.transpose(0, 2, 1)
+
+
+# Microsoft gives no output for these.
+WORKED_OUT = {
+    "dml_gemm.json": np.outer([1, 2, 3], [4, 5, 6]) + 2,
+    "dml_gemm_graph.json": np.ones((32, 32)) @ np.ones((32, 32)),
+    "dml_rnn.json": rnn_result(),
+}
+
+
 @pytest.mark.parametrize("name", MODEL_NAMES or [pytest.param("", marks=ABSENT)])
 def test_microsofts_jobs(drx, name):
-    operator = re.search(r'"DML_OPERATOR_(\w+)"', (MODELS / name).read_text())[1]
-    if operator not in [op["name"] for op in json.loads(drx("ops", "--json").stdout)]:
-        result = drx("run", MODELS / name, status=1)
-        assert f"'DML_OPERATOR_{operator}' is not an operator" in result.stderr
-        assert result.stdout == ""
+    result = drx("run", MODELS / name)
+    assert "warning" not in result.stderr
+    if name in WORKED_OUT:
+        found = [float(value) for value in printed(result.stdout)[0].split(", ")]
+        np.testing.assert_allclose(found, WORKED_OUT[name].ravel(), rtol=1e-5)
         return
-
     rows = [line.split("\t") for line in (MODELS / "expected.tsv").read_text().splitlines()]
     expected = {line for job_name, line in rows if job_name == name}
-    result = drx("run", MODELS / name)
     assert expected
     assert expected <= set(result.stdout.splitlines())
-    assert "warning" not in result.stderr
+
+
+def fill(data_type, value):
+    output = tensor(2, data_type=data_type)
+    fields = {"OutputTensor": output, "ValueDataType": data_type, "Value": value}
+    return {"type": "FILL_VALUE_CONSTANT", **fields}
+
+
+@pytest.mark.parametrize(
+    ("data_type", "value", "text"),
+    [
+        ("FLOAT32", {"Float32": 1.5}, "1.5"),
+        ("FLOAT16", {"UInt16": 0xC000}, "-2"),
+        ("FLOAT16", "-Inf", "-inf"),
+        ("INT8", {"Int8": -7}, "-7"),
+        ("UINT64", 2**64 - 1, str(2**64 - 1)),
+    ],
+)
+def test_scalar_unions(drx, data_type, value, text):
+    commands = dispatch("fill", OutputTensor="A"), show("A")
+    result = drx.run(job({"A": zeros(2, data_type)}, *commands, fill=fill(data_type, value)))
+    assert printed(result.stdout) == [f"{text}, {text}"]
+
+
+def test_signed_arrays(drx):
+    backwards = {
+        "type": "SLICE1",
+        "InputTensor": tensor(4),
+        "OutputTensor": tensor(4),
+        "DimensionCount": 1,
+        "InputWindowOffsets": [0],
+        "InputWindowSizes": [4],
+        "InputWindowStrides": [-1],
+    }
+    resources = {"A": buffer([1, 2, 3, 4]), "B": zeros(4)}
+    commands = dispatch("slice", InputTensor="A", OutputTensor="B"), show("B")
+    assert printed(drx.run(job(resources, *commands, slice=backwards)).stdout) == ["4, 3, 2, 1"]
+
+
+def join_job(inputs, count=2, **more):
+    tensors = [tensor(1, Flags="OWNED_BY_DML"), tensor(2)]
+    join = {"type": "JOIN", "InputCount": count, "InputTensors": tensors, "Axis": 0, **more}
+    return job(
+        {"A": buffer([1]), "B": buffer([2, 3]), "Out": zeros(3)},
+        dispatch("join", OutputTensor="Out", **inputs),
+        show("Out"),
+        join={"OutputTensor": tensor(3), "bindings": {"InputTensors": ["A"]}, **join},
+    )
+
+
+@pytest.mark.parametrize("inputs", [{"InputTensors[1]": "B"}, {"InputTensors": [None, "B"]}])
+def test_an_array_of_tensors_is_bound_in_parts(drx, inputs):
+    assert printed(drx.run(join_job(inputs)).stdout) == ["1, 2, 3"]
+
+
+def test_arrays_and_unions_are_checked(drx):
+    drx.refuses(join_job({}), "its bindings lack InputTensors[1]")
+    drx.refuses(join_job({}, count=3), "InputTensors: has 2 entries, but InputCount is 3")
+    drx.refuses(join_job({"InputTensors": [None, "B", "B"]}), "InputTensors[2]", "no such tensor")
+    drx.refuses(job({}, fill=fill("INT8", 200)), "Value", "from -128 to 127")
+    drx.refuses(job({}, fill=fill("INT8", {"Float32": 1})), "Value.Int8")
 
 
 @pytest.mark.parametrize(
