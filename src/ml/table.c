@@ -5,24 +5,8 @@
 
 #include <string.h>
 
-/* clang-format off */
-#define FAMILIES(X) \
-    /* pointwise/ */ \
-    X(arithmetic) X(logical) X(activation) X(update) X(generator) X(quantization) \
-    /* reduce/ */ \
-    X(selection) X(normalization) X(softmax) X(reduction) \
-    /* scan/ */ \
-    X(scan) \
-    /* move/ */ \
-    X(movement) X(pooling) X(resample) \
-    /* matrix/ */ \
-    X(product) X(convolution) X(recurrent) X(attention)
-/* clang-format on */
-
-#define DECLARE(id) extern const drx_family drx_family_##id;
 #define ADDRESS(id) &drx_family_##id,
-FAMILIES(DECLARE)
-static const drx_family *const families[] = {FAMILIES(ADDRESS)};
+static const drx_family *const families[] = {DRX_FAMILIES(ADDRESS)};
 
 /* The rows that have a planner. */
 static const drx_row *listed[DML_OPERATOR_UNFOLD];

@@ -47,6 +47,23 @@ struct drx_family {
     drx_plan_rule *plan;
 };
 
+/* clang-format off */
+#define DRX_FAMILIES(X) \
+    /* pointwise/ */ \
+    X(arithmetic) X(logical) X(activation) X(update) X(generator) X(quantization) \
+    /* reduce/ */ \
+    X(selection) X(normalization) X(softmax) X(reduction) \
+    /* scan/ */ \
+    X(scan) \
+    /* move/ */ \
+    X(movement) X(pooling) X(resample) \
+    /* matrix/ */ \
+    X(product) X(convolution) X(recurrent) X(attention)
+/* clang-format on */
+
+#define DRX_DECLARE_FAMILY(id) extern const drx_family drx_family_##id;
+DRX_FAMILIES(DRX_DECLARE_FAMILY)
+
 /* DRX_UNSUPPORTED, by name, for an operator of DirectML's that has no planner. */
 drx_status drx_row_find(uint32_t type, const drx_row **out);
 
