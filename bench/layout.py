@@ -75,11 +75,11 @@ def time_page(drx: Path, clang: Path, arguments: list[str], sizes: list[int]) ->
 
 
 def generated_header(count: int) -> str:
-    """Each record holds one of the first ten and points to another, so its reach is bounded."""
+    """Each record holds the first and points to the one before, so all form one chain."""
     text = "struct R0 { int first; };\n"
     for i in range(1, count):
         text += (
-            f"struct R{i} {{ char tag; struct R{(i - 1) % 10} held; struct R{i % 7} *other;\n"
+            f"struct R{i} {{ char tag; struct R0 held; struct R{i - 1} *before;\n"
             "    unsigned low : 3, high : 9; union { double real; short parts[3]; }; };\n"
         )
     return text

@@ -19,8 +19,6 @@ CLANG = shutil.which("clang-22", path=ROOT / ".deps/layout/bin") or shutil.which
 WINDOWS = ["x64", "x86", "arm64"]
 TARGETS = [*WINDOWS, "linux-x64", "linux-x86", "linux-arm64"]
 
-needs_hard_cases = pytest.mark.skipif(not HARD_CASES.exists(), reason="hard_cases.h is absent")
-
 
 @pytest.fixture(scope="module")
 def measured():
@@ -127,7 +125,7 @@ def assertions(records, target):
 @pytest.mark.skipif(not CLANG, reason="clang-22 is not installed")
 @pytest.mark.parametrize(
     ("header", "targets", "least"),
-    [pytest.param(HARD_CASES, TARGETS, 35, marks=needs_hard_cases), ("windows.h", WINDOWS, 1900)],
+    [(HARD_CASES, TARGETS, 35), ("windows.h", WINDOWS, 1900)],
 )
 def test_every_figure_is_the_compilers(header, targets, least):
     records = model(header, "--target", ",".join(targets))["records"]
@@ -148,7 +146,6 @@ def test_every_figure_is_the_compilers(header, targets, least):
         assert result.returncode == 0, target + result.stderr
 
 
-@needs_hard_cases
 def test_the_hosts_compiler_sets_the_same_bits(tmp_path):
     records = model(HARD_CASES, "--target", "linux-x64", "--", "-x", "c")["records"]
     lines = [f'_Static_assert({claim}, "");' for claim in assertions(records, "linux-x64")]
@@ -173,7 +170,6 @@ def test_the_hosts_compiler_sets_the_same_bits(tmp_path):
     assert [int(line, 16) for line in output.split()] == expected
 
 
-@needs_hard_cases
 def test_fields_and_padding_fill_each_struct():
     everything = model(HARD_CASES, "--target", "all")
     for record in everything["records"] + everything["referenced"]:
