@@ -232,6 +232,49 @@ def test_mistakes(tmp_path, arguments, status, message):
     assert message in layout(*arguments.split(), status=status, cwd=tmp_path).stderr
 
 
+def test_includes_in_the_letter_case_of_the_sdk(tmp_path):
+    (tmp_path / "a.h").write_text(
+        "#include <WinSock2.h>\n#include <TlHelp32.h>\nstruct A { SOCKET s; THREADENTRY32 t; };"
+    )
+    assert sizes(tmp_path / "a.h", "A") == [40, 32]
+    (tmp_path / "b.h").write_text("#include <DirectXMath.h>\nstruct B { DirectX::XMFLOAT3 v; };")
+    assert sizes(tmp_path / "b.h", "B") == [12, 12]
+
+
+def test_the_cpp_library(tmp_path):
+    wrappers = ["cassert", "cfloat", "climits", "cmath", "cstdio", "cstdlib", "cstring"]
+    includes = "".join(f"#include <{name}>\n" for name in wrappers)
+    header = tmp_path / "a.hpp"
+    header.write_text(includes + "struct A { std::FILE *f; std::size_t n; char c[CHAR_BIT]; };")
+    assert sizes(header, "A") == [24, 16]
+    header.write_text("#include <string>\n")
+    assert "no C++ library" in layout(header, status=1).stderr
+
+
+def test_a_comment_in_shift_jis_hides_no_field(tmp_path):
+    (tmp_path / "a.h").write_text('#include "b.h"\n')
+    text = "struct A {\r\n int a; // 表\r\n%s int b;\r\n};\r\n"
+    (tmp_path / "b.h").write_bytes((text % "").encode("shift_jis"))
+    assert "b.h:2: this comment" in layout("a.h", "A", status=1, cwd=tmp_path).stderr
+    for harmless in ((text % "\r\n").encode("shift_jis"), (text % "").encode()):
+        (tmp_path / "b.h").write_bytes(harmless)
+        assert sizes("a.h", "A", cwd=tmp_path) == [8, 8]
+
+
+def test_the_outputs_name_chooses_the_language(header, tmp_path):
+    layout(header, "-o", tmp_path / "a.go")
+    assert (tmp_path / "a.go").read_text() == layout(header, "--lang", "go").stdout
+
+
+def test_descriptions_are_doc_comments(tmp_path):
+    (tmp_path / "a.h").write_text("/* If a < b & c. */\nstruct A { int a; };")
+    (record,) = json.loads(layout(tmp_path / "a.h", "--json").stdout)["records"]
+    for language in ("rust", "zig", "d"):
+        assert "\n/// If a < b & c.\n" in record["definitions"][language]
+    for language, mark in (("csharp", "///"), ("vb", "'''")):
+        assert f"{mark} <summary>If a &lt; b &amp; c.</summary>" in record["definitions"][language]
+
+
 def test_windows_headers_leave_out_linux():
     result = layout("POINT", "--target", "all", "--json", "--lang", "none")
     assert json.loads(result.stdout)["targets"] == ["x64", "x86", "arm64"]

@@ -97,6 +97,18 @@ static bool choose_dialects(const struct words *values, struct pages *pages)
     return true;
 }
 
+/* The language that the output's name asks for, if nothing else is said. */
+static struct words implied_languages(const struct arguments *arguments, const char *output)
+{
+    struct words names = arguments->languages;
+    bool is_open = output && !arguments->format && !arguments->json;
+    for (size_t i = 0; is_open && !names.count && i < dialect_count; i++) {
+        if (path_has_extension(output, dialects[i].extension) && !path_is_folder(output))
+            words_add(&names, dialects[i].name);
+    }
+    return names;
+}
+
 static const char *implied_format(const struct task *task)
 {
     const char *output = task->output ? task->output : "";
@@ -143,8 +155,9 @@ static bool interpret(const struct arguments *arguments, struct task *task)
     if (!choose("locale", arguments->locale, locale_names, COUNT_OF(locale_names), &locale))
         return false;
     task->pages.locale = (enum locale)locale;
+    struct words languages = implied_languages(arguments, task->output);
     return choose_targets(&arguments->targets, &task->request.targets) &&
-           choose_dialects(&arguments->languages, &task->pages) && choose_format(arguments, task);
+           choose_dialects(&languages, &task->pages) && choose_format(arguments, task);
 }
 
 static bool read_command_line(int argc, char **argv, struct task *task, int *status)

@@ -25,7 +25,7 @@ static void write_properties(struct source *source, const struct member *unit)
 {
     EACH_BITFIELD (bits, unit) {
         put(source, "\n");
-        put_comment(source, "    ", bits->field->description);
+        put_description(source, "    ", bits->field->description);
         put(source, "    public %s %s\n    {\n", bitfield_type_text(source, bits), bits->name);
         put(source, "        readonly get => %s;\n", bitfield_read_text(source, unit, bits, "%1"));
         put(source, "        set {%s }\n    }\n",
@@ -106,7 +106,7 @@ static void write_items(struct source *source, const void *subject)
         put(source, "\n// Only for pointers.\npublic struct %s { }\n", shape->name);
     EACH (const struct shape, shape, source->defined) {
         put(source, "\n");
-        put_comment(source, "", shape->record->description);
+        put_description(source, "", shape->record->description);
         put_shape(source, shape, write_record);
     }
 }
@@ -152,6 +152,8 @@ static void write_file(struct source *source)
 
 const struct language csharp_language = {
     .comment = "// %1",
+    .doc_comment = "/// %1",
+    .has_xml_docs = true,
     .naming = {.keywords = " abstract as base bool break byte case catch char checked class const "
                            "continue decimal default delegate do double else enum event explicit "
                            "extern false file finally fixed float for foreach goto if implicit in "

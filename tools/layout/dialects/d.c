@@ -27,7 +27,7 @@ static void write_accessors(struct source *source, const struct shape *shape)
         EACH_BITFIELD (bits, unit) {
             const char *type = bitfield_type_text(source, bits);
             put(source, "\n");
-            put_comment(source, "", bits->field->description);
+            put_description(source, "", bits->field->description);
             put(source, "@property %s %s() const pure nothrow @nogc\n", type, bits->name);
             put(source, "{\n    return %s;\n}\n\n", bitfield_read_text(source, unit, bits, "%1"));
             put(source, "@property void %s(%s value) pure nothrow @nogc\n", bits->name, type);
@@ -71,7 +71,7 @@ static void write_body(struct source *source, const void *subject)
 static void write_record(struct source *source, const struct shape *shape)
 {
     put(source, "\n");
-    put_comment(source, "", shape->record->description);
+    put_description(source, "", shape->record->description);
     put(source, "%s %s\n{\n", shape->record->kind == RECORD_UNION ? "union" : "struct",
         shape->name);
     put_variants(source, &d_language.branching, "    ", shape->targets, write_body, shape);
@@ -120,6 +120,7 @@ static void write_file(struct source *source)
 
 const struct language d_language = {
     .comment = "// %1",
+    .doc_comment = "/// %1",
     .naming = {.forbidden = " abstract alias align asm assert auto body bool break byte case cast "
                             "catch cdouble cent cfloat char class const continue creal dchar debug "
                             "default delegate delete deprecated do double else enum export extern "

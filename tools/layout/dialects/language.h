@@ -92,6 +92,8 @@ struct assertions {
 
 struct language {
     const char *comment;     /* a template for one line */
+    const char *doc_comment; /* the same for descriptions, where editors read another form */
+    bool has_xml_docs;
     const char *before_note; /* between code and a comment on its line; NULL for a space */
     struct naming naming;
     struct layout_rules rules;

@@ -41,7 +41,7 @@ static void write_accessors(struct source *source, const void *subject)
             const char *type = bitfield_type_text(source, bits);
             const char *value = bitfield_read_text(source, unit, bits, "self.%1");
             put(source, "%s", gap);
-            put_comment(source, "    ", bits->field->description);
+            put_description(source, "    ", bits->field->description);
             put(source, "    pub %sfn %s(&self) -> %s {\n        %s\n    }\n\n", safety, bits->name,
                 type, fill(is_union ? "unsafe { %1 }" : "%1", value));
             put(source, "    pub %sfn %s(&mut self, value: %s) {\n%s    }\n", safety, bits->setter,
@@ -83,7 +83,7 @@ static void write_items(struct source *source, const void *subject)
             shape->name);
     EACH (const struct shape, shape, source->defined) {
         put(source, "\n");
-        put_comment(source, "", shape->record->description);
+        put_description(source, "", shape->record->description);
         put_shape(source, shape, write_record);
         if (has_bitfields(shape)) {
             put(source, "\n");
@@ -107,6 +107,7 @@ static void write_file(struct source *source)
 
 const struct language rust_language = {
     .comment = "// %1",
+    .doc_comment = "/// %1",
     .naming = {.keywords = " as async await abstract become box break const continue do dyn else "
                            "enum extern false final fn for gen if impl in let loop macro match mod "
                            "move mut override priv pub ref return static struct trait true try "

@@ -38,9 +38,9 @@ static size_t control_length(const unsigned char *c)
 }
 
 /** A comment of one line, which the text can neither end nor continue. */
-static const char *comment_text(const struct source *source, const char *text, size_t length)
+static const char *comment_text(const char *template, const char *text, size_t length)
 {
-    bool is_block = source->language->comment[1] == '*';
+    bool is_block = template[1] == '*';
     char *safe = pool_alloc(2 * length + 2, 1), *end = safe;
     for (size_t i = 0; i < length; i++) {
         size_t control = control_length((const unsigned char *)text + i);
@@ -53,10 +53,11 @@ static const char *comment_text(const struct source *source, const char *text, s
         *--end = '\0';
     if (end > safe && end[-1] == '\\')
         *end = '.';
-    return fill(source->language->comment, safe);
+    return fill(template, safe);
 }
 
-void put_comment(struct source *source, const char *indent, const char *text)
+static void put_wrapped(struct source *source, const char *template, const char *indent,
+                        const char *text)
 {
     while (text && *(text += strspn(text, " \n"))) {
         size_t length = strcspn(text, " \n");
@@ -66,9 +67,34 @@ void put_comment(struct source *source, const char *indent, const char *text)
                 break;
             length = longer;
         }
-        put(source, "%s%s\n", indent, comment_text(source, text, length));
+        put(source, "%s%s\n", indent, comment_text(template, text, length));
         text += length;
     }
+}
+
+void put_comment(struct source *source, const char *indent, const char *text)
+{
+    put_wrapped(source, source->language->comment, indent, text);
+}
+
+static const char *xml_summary(const char *text)
+{
+    char *safe = pool_alloc(strlen(text) + 1, strlen("&amp;")), *end = safe;
+    for (; *text; text++) {
+        const char *entity = *text == '&'   ? "&amp;"
+                             : *text == '<' ? "&lt;"
+                             : *text == '>' ? "&gt;"
+                                            : NULL;
+        end = stpncpy(end, entity ? entity : text, entity ? strlen(entity) : 1);
+    }
+    return pool_format("<summary>%s</summary>", safe);
+}
+
+void put_description(struct source *source, const char *indent, const char *text)
+{
+    const struct language *language = source->language;
+    put_wrapped(source, language->doc_comment ? language->doc_comment : language->comment, indent,
+                text && language->has_xml_docs ? xml_summary(text) : text);
 }
 
 static const char *targets_text(target_set targets)
@@ -148,18 +174,19 @@ void put_member(struct source *source, const char *indent, const struct member *
                 const char *declaration)
 {
     const struct field *field = member->field;
-    put_comment(source, indent, field ? field->description : NULL);
     if (field && member->kind == MEMBER_ABSENT) {
+        put_comment(source, indent, field->description);
         put_comment(source, indent,
                     pool_format("%s (%s) has no size here. Its offset is %s.", member->name,
                                 field->declared, offsets_text(source, field)));
         return;
     }
+    put_description(source, indent, field ? field->description : NULL);
     const char *note = member_note(source, member);
     put(source, "%s%s", indent, declaration);
     if (note)
         put(source, "%s%s", source->language->before_note ? source->language->before_note : " ",
-            comment_text(source, note, strlen(note)));
+            comment_text(source->language->comment, note, strlen(note)));
     put(source, "\n");
 }
 
@@ -171,7 +198,7 @@ void put_enumerators(struct source *source, const struct constants *constants, c
         const struct enumerator *enumerator = &enumeration->enumerators[i];
         if (!has_target(enumerator->targets, source->target))
             continue;
-        put_comment(source, indent, enumerator->description);
+        put_description(source, indent, enumerator->description);
         put(source, "%s%s\n", indent,
             fill(template, constants->names[i],
                  enumerator_text(source, constants, constants->first_forms[i]), constants->name));

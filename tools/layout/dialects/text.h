@@ -11,6 +11,9 @@ void put(struct source *source, const char *format, ...) PRINTF_LIKE(2, 3);
 /** Writes any text as wrapped comment lines. NULL writes nothing. */
 void put_comment(struct source *source, const char *indent, const char *text);
 
+/** The same as the documentation of the declaration that must follow. */
+void put_description(struct source *source, const char *indent, const char *text);
+
 /** The comment at the top of a file. `more` may be NULL. */
 void put_title(struct source *source, const char *more);
 

@@ -42,7 +42,7 @@ static void write_properties(struct source *source, const struct member *unit)
     EACH_BITFIELD (bits, unit) {
         const char *type = bitfield_type_text(source, bits);
         put(source, "\n");
-        put_comment(source, "    ", bits->field->description);
+        put_description(source, "    ", bits->field->description);
         put(source, "    Public Property %s As %s\n", bits->name, type);
         put(source, "        Get\n            Return %s\n        End Get\n",
             bitfield_read_text(source, unit, bits, "%1"));
@@ -99,7 +99,7 @@ static void write_items(struct source *source, const void *subject)
     }
     EACH (const struct shape, shape, source->defined) {
         put(source, "\n");
-        put_comment(source, "", shape->record->description);
+        put_description(source, "", shape->record->description);
         put_shape(source, shape, write_record);
     }
 }
@@ -150,6 +150,8 @@ static void write_file(struct source *source)
 
 const struct language vb_language = {
     .comment = "' %1",
+    .doc_comment = "''' %1",
+    .has_xml_docs = true,
     .naming = {.comparison = CASE_IGNORED,
                .keywords =
                    " addhandler addressof alias and andalso as async boolean byref byte "

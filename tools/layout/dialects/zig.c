@@ -49,7 +49,7 @@ static void write_accessors(struct source *source, const struct member *unit)
         const char *place =
             pool_format("%s, std.mem.asBytes(&self.%s), %u", type, unit->name, bits->shift);
         put(source, "\n");
-        put_comment(source, "    ", bits->field->description);
+        put_description(source, "    ", bits->field->description);
         put(source, "    pub fn %s(self: *const @This()) %s {\n", bits->name, type);
         put(source, "        return std.mem.readPackedInt(%s, .little);\n    }\n\n", place);
         put(source, "    pub fn %s(self: *@This(), value: %s) void {\n", bits->setter, type);
@@ -103,7 +103,7 @@ static void write_enum(struct source *source, const struct constants *constants)
     for (size_t i = 0; i < enumeration->enumerator_count; i++) {
         if (constants->first_forms[i] != i)
             continue;
-        put_comment(source, "", enumeration->enumerators[i].description);
+        put_description(source, "", enumeration->enumerators[i].description);
         put(source, "pub const %s: %s = ", constants->names[i], constants->name);
         put_variants(source, &branching, "", enumeration->targets, write_value,
                      &(struct constant){constants, i});
@@ -121,7 +121,7 @@ static void write_items(struct source *source, const void *subject)
         put(source, "\npub const %s = opaque {};\n", shape->name);
     EACH (const struct shape, shape, source->defined) {
         put(source, "\n");
-        put_comment(source, "", shape->record->description);
+        put_description(source, "", shape->record->description);
         put(source, "pub const %s = ", shape->name);
         put_variants(source, &branching, "", shape->targets, write_record, shape);
         put(source, ";\n");
@@ -141,6 +141,7 @@ static void write_file(struct source *source)
 
 const struct language zig_language = {
     .comment = "// %1",
+    .doc_comment = "/// %1",
     .naming = {.keywords =
                    " _ addrspace align allowzero and anyframe anytype asm async await break "
                    "callconv catch comptime const continue defer else enum errdefer error "

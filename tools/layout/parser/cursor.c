@@ -39,7 +39,7 @@ const char *path_of(CXSourceLocation location)
     return skip_prefix(text_of(clang_getFileName(file)), "./");
 }
 
-static unsigned line_of(CXSourceLocation location)
+unsigned line_of(CXSourceLocation location)
 {
     unsigned line = 0;
     clang_getExpansionLocation(location, NULL, &line, NULL, NULL);

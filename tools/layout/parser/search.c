@@ -169,6 +169,23 @@ bool setting_choose(const struct words *headers, const struct words *flags, stru
     return true;
 }
 
+bool setting_respell(struct setting *setting, const char *name)
+{
+    for (size_t i = 0; i < setting->spellings.count; i++) {
+        if (strcmp(setting->spellings.items[i], name) == 0)
+            return false;
+    }
+    if (is_in(shipped("mingw"), name) || !is_in(shipped("mingw"), lower_case(name)))
+        return false;
+    words_add(&setting->spellings, name);
+    return true;
+}
+
+const char *spelling_path(const char *name)
+{
+    return path_join(shipped("headers/last"), name);
+}
+
 static void add_flags(struct words *arguments, const char *flags)
 {
     for (char *flag = strtok(pool_format("%s", flags), " "); flag; flag = strtok(NULL, " "))

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,6 +11,8 @@ enum { MAX_ERRORS_SHOWN = 5 };
 /* One target's parse. Its thread touches nothing else, and never the pool. */
 struct parse {
     struct words arguments;
+    struct CXUnsavedFile *files; /* the first is the source, which is empty */
+    size_t file_count;
     CXIndex index;
     CXTranslationUnit unit;
 };
@@ -19,16 +22,15 @@ struct failure {
     enum target target;
     unsigned error_count;
     const char *text;
-    bool lacks_file;
+    const char *missing; /* the name of a file that an #include did not find */
 };
 
 static void *run_parse(void *user)
 {
     struct parse *parse = user;
-    struct CXUnsavedFile input = {.Filename = "<headers>", .Contents = ""};
-    parse->unit = clang_parseTranslationUnit(parse->index, input.Filename, parse->arguments.items,
-                                             (int)parse->arguments.count, &input, 1,
-                                             CXTranslationUnit_SkipFunctionBodies);
+    parse->unit = clang_parseTranslationUnit(
+        parse->index, parse->files->Filename, parse->arguments.items, (int)parse->arguments.count,
+        parse->files, (unsigned)parse->file_count, CXTranslationUnit_SkipFunctionBodies);
     return NULL;
 }
 
@@ -44,6 +46,19 @@ static void show_command(const struct words *arguments)
     fputs(" /dev/null\n", stderr);
 }
 
+static struct parse plan_parse(const struct setting *setting, enum target target, CXIndex index)
+{
+    size_t count = target_infos[target].is_windows ? setting->spellings.count : 0;
+    struct CXUnsavedFile *files = pool_alloc(1 + count, sizeof *files);
+    files[0] = (struct CXUnsavedFile){.Filename = "<headers>", .Contents = ""};
+    for (size_t i = 0; i < count; i++) {
+        const char *name = setting->spellings.items[i];
+        const char *text = pool_format("#include <%s>\n", lower_case(name));
+        files[1 + i] = (struct CXUnsavedFile){spelling_path(name), text, strlen(text)};
+    }
+    return (struct parse){setting_arguments(setting, target), files, 1 + count, index, NULL};
+}
+
 static void parse_targets(struct source *source, const struct setting *setting, bool shows_commands)
 {
     struct parse parses[TARGET_COUNT] = {0};
@@ -52,7 +67,7 @@ static void parse_targets(struct source *source, const struct setting *setting, 
         if (!source->indexes[t])
             source->indexes[t] = allocated(clang_createIndex(0, 0));
         clang_disposeTranslationUnit(source->units[t]);
-        parses[t] = (struct parse){setting_arguments(setting, t), source->indexes[t], NULL};
+        parses[t] = plan_parse(setting, t, source->indexes[t]);
         if (shows_commands)
             show_command(&parses[t].arguments);
     }
@@ -68,7 +83,10 @@ static void note_error(struct failure *failure, CXDiagnostic diagnostic)
 {
     unsigned style = CXDiagnostic_DisplaySourceLocation | CXDiagnostic_DisplayColumn;
     const char *line = text_of(clang_formatDiagnostic(diagnostic, style));
-    failure->lacks_file |= strstr(line, "file not found") != NULL;
+    const char *message = text_of(clang_getDiagnosticSpelling(diagnostic));
+    const char *end = strstr(message, "' file not found");
+    if (end && end > message)
+        failure->missing = pool_format("%.*s", (int)(end - message - 1), message + 1);
     if (++failure->error_count <= MAX_ERRORS_SHOWN)
         failure->text = pool_format("%s%s\n", failure->text, skip_prefix(line, "./"));
 }
@@ -79,7 +97,7 @@ static struct failure find_failure(const struct source *source)
     EACH_TARGET (t, source->targets) {
         failure.target = t;
         if (!source->units[t])
-            return (struct failure){t, 1, "error: clang refused its flags, or crashed\n", false};
+            return (struct failure){t, 1, "error: clang refused its flags, or crashed\n", NULL};
         for (unsigned i = 0; i < clang_getNumDiagnostics(source->units[t]); i++) {
             CXDiagnostic diagnostic = clang_getDiagnostic(source->units[t], i);
             if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
@@ -92,7 +110,19 @@ static struct failure find_failure(const struct source *source)
     return failure;
 }
 
-/* Tries the setting, then mingw-w64 as its base, then the other language, while errors remain. */
+static const char *advice(const struct failure *failure)
+{
+    if (!failure->missing)
+        return "";
+    if (target_infos[failure->target].is_windows && !strchr(failure->missing, '.'))
+        return "; Windows targets have no C++ library here, but --target linux-x64 has";
+    return "; flags such as -I FOLDER and --sysroot go after '--'";
+}
+
+/*
+ * While errors remain, tries mingw-w64 as the setting's base, then its headers in the letter case
+ * that the source has, then the other language.
+ */
 static bool parse_somehow(struct source *source, struct setting setting, bool shows_commands)
 {
     struct failure best = {0};
@@ -102,15 +132,16 @@ static bool parse_somehow(struct source *source, struct setting setting, bool sh
         if (!failure.error_count)
             return true;
         /* Where both languages fail, the one that gets further is the header's. */
-        if (!best.error_count || failure.target > best.target || best.lacks_file ||
+        if (!best.error_count || failure.target > best.target || best.missing ||
             (failure.target == best.target && failure.error_count < best.error_count))
             best = failure;
 
-        bool wants_windows = target_infos[failure.target].is_windows &&
-                             setting.base != BASE_MINGW &&
-                             (failure.lacks_file || setting.base == BASE_DIRECTX);
-        if (wants_windows) {
+        bool is_windows = target_infos[failure.target].is_windows;
+        if (is_windows && setting.base != BASE_MINGW &&
+            (failure.missing || setting.base == BASE_DIRECTX)) {
             setting.base = BASE_MINGW;
+        } else if (is_windows && failure.missing && setting_respell(&setting, failure.missing)) {
+            continue;
         } else if (!setting.is_language_known) {
             setting.is_cpp = !setting.is_cpp;
             setting.is_language_known = true;
@@ -120,8 +151,7 @@ static bool parse_somehow(struct source *source, struct setting setting, bool sh
     }
     report_lines(best.text);
     return fail(NULL, "no layout: clang found %u error%s for %s%s", best.error_count,
-                best.error_count == 1 ? "" : "s", target_infos[best.target].title,
-                best.lacks_file ? "; flags such as -I FOLDER and --sysroot go after '--'" : "");
+                best.error_count == 1 ? "" : "s", target_infos[best.target].title, advice(&best));
 }
 
 static bool drop_linux(struct source *source, const char *header)
@@ -138,6 +168,47 @@ static bool drop_linux(struct source *source, const char *header)
     return true;
 }
 
+/*
+ * In Shift JIS a character may end in the byte of a backslash. At the end of a comment, clang takes
+ * it to join the next line to the comment, so a field would vanish.
+ */
+static bool hides_code(const char *text, const char *backslash)
+{
+    const char *next = backslash + 1 + strspn(backslash + 1, " \t\r");
+    if (backslash == text || (unsigned char)backslash[-1] < 0x80 || *next != '\n')
+        return false;
+    const char *start = backslash;
+    while (start > text && start[-1] != '\n')
+        start--;
+    const char *comment = strstr(pool_format("%.*s", (int)(backslash - start), start), "//");
+    next += 1 + strspn(next + 1, " \t\r");
+    return comment && mbstowcs(NULL, comment, 0) == (size_t)-1 && *next && *next != '\n' &&
+           strncmp(next, "//", 2) != 0;
+}
+
+struct comment_check {
+    CXTranslationUnit unit;
+    bool ok;
+};
+
+static void check_comments(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData user)
+{
+    struct comment_check *check = user;
+    (void)stack;
+    (void)depth;
+    /* Clang ends each file's text with a NUL. */
+    const char *text = clang_getFileContents(check->unit, file, NULL);
+    for (const char *c = text; check->ok && c && (c = strchr(c, '\\')); c++) {
+        if (!hides_code(text, c))
+            continue;
+        CXSourceLocation place =
+            clang_getLocationForOffset(check->unit, file, (unsigned)(c - text));
+        check->ok = fail(pool_format("%s:%u", path_of(place), line_of(place)),
+                         "this comment is not UTF-8, and its last byte would hide the next line; "
+                         "save the file as UTF-8");
+    }
+}
+
 bool source_open(struct source *source, const struct words *headers, const struct request *request)
 {
     *source = (struct source){.headers = *headers, .targets = request->targets};
@@ -146,8 +217,11 @@ bool source_open(struct source *source, const struct words *headers, const struc
         (setting.windows_only && !drop_linux(source, setting.windows_only)) ||
         !parse_somehow(source, setting, request->shows_commands))
         return false;
-    source_index(source);
-    return true;
+    struct comment_check check = {source->units[first_target(source->targets)], true};
+    clang_getInclusions(check.unit, check_comments, &check);
+    if (check.ok)
+        source_index(source);
+    return check.ok;
 }
 
 struct inclusions {

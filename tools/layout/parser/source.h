@@ -66,6 +66,7 @@ struct entry *entry_add_member(const struct entry *parent, const char *name, CXC
 
 /** The file that holds a place, or "". */
 const char *path_of(CXSourceLocation location);
+unsigned line_of(CXSourceLocation location);
 
 /** Moves libclang's string to the pool. */
 const char *text_of(CXString string);

@@ -18,3 +18,8 @@ typedef unsigned long uint_fast16_t, uint_fast32_t;
 typedef int int_fast16_t, int_fast32_t;
 typedef unsigned uint_fast16_t, uint_fast32_t;
 #endif
+
+/* mingw-w64's own gives size_t too, and its directxmath.h counts on that. */
+#ifdef __MINGW32__
+#include <stddef.h>
+#endif
