@@ -1,6 +1,8 @@
 """Arrays on their way to the device and back."""
 
 import array
+import copy
+import pickle
 
 import directrix as drx
 import numpy as np
@@ -91,3 +93,38 @@ def test_a_list_whose_block_fails_is_not_submitted():
         commands.fill(values, 7)
         raise KeyError
     assert values.numpy().tolist() == [0]
+
+
+@pytest.mark.parametrize("index", [..., (1, 2), (-1, slice(1, 3)), (2, 3, 4), (1, ...), ()])
+def test_contiguous_indices_are_numpys(index):
+    device, host = drx.array(GRID), GRID.copy()
+    assert_array_equal(device[index].numpy(), host[index], strict=True)
+    device[index] = host[index] = -1
+    assert_array_equal(device.numpy(), host)
+
+
+def test_other_indices_are_refused():
+    device = drx.array(GRID)
+    with pytest.raises(drx.InvalidArgumentError, match="at most one slice"):
+        device[:, 1]
+    with pytest.raises(IndexError, match="axis 1 with size 4"):
+        device[0, 4]
+
+
+@pytest.mark.parametrize("how", [copy.copy, copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))])
+def test_a_copy_has_its_own_memory(how):
+    original = drx.array(np.arange(7, dtype=np.uint8))[1:]
+    made = how(original)
+    original.write(0)
+    assert made.numpy().tolist() == [1, 2, 3, 4, 5, 6]
+
+
+def test_comparisons_and_numbers_are_by_value():
+    values = drx.array([1.5, 2.0])
+    assert (values == drx.array([1.5, 3.0])).tolist() == [True, False]
+    assert (values != 2).tolist() == [True, False]
+    assert (float(values[0]), int(values[1])) == (1.5, 2)
+
+
+def test_bytes_take_the_shape_of_a_vector_dtype():
+    assert_array_equal(drx.array(GRID.tobytes(), ("f4", 5)).numpy(), GRID.reshape(-1, 5))

@@ -1,5 +1,7 @@
 """Kernels: buffers, constants, and the types that they take."""
 
+from collections import deque
+
 import directrix as drx
 import numpy as np
 import pytest
@@ -167,3 +169,43 @@ def test_printf(capsys):
     kernel("", 'printf("thread %u", i);')(threads=1)
     drx.default_device().wait()
     assert capsys.readouterr().out == "thread 0\n"
+
+
+@pytest.mark.parametrize("out", [np.float32(0), deque([np.float32(0)])])
+def test_a_result_never_goes_to_a_temporary_copy(scale, out):
+    with pytest.raises(drx.DTypeError, match="Out is written"):
+        scale(In=[1], Out=out, K=2, threads=1)
+
+
+def test_a_host_array_that_a_list_has_yet_to_write_is_not_copied(scale):
+    out = np.zeros((1, 1), np.float32)
+    with drx.CommandList():
+        scale(In=[1], Out=out, K=2, threads=1)
+        for read in (
+            drx.array,
+            drx.Texture,
+            lambda k: scale(In=[1], Out=None, K=k.reshape(()), threads=1),
+        ):
+            with pytest.raises(drx.InvalidArgumentError, match="yet to write"):
+                read(out)
+    assert out == 2
+
+
+def test_a_thread_count_that_changes_in_place(scale):
+    count, out = np.array(1), drx.zeros(2)
+    for _ in range(2):
+        scale(In=[1, 2], Out=out, K=2, threads=(count,))
+        count += 1
+    assert out.numpy().tolist() == [2, 4]
+
+
+def test_mistakes_in_a_call_are_named(scale):
+    with pytest.raises(TypeError, match="by name"):
+        scale(np.zeros(2), threads=1)
+    with pytest.raises(FileNotFoundError, match=r"absent\.hlsl"):
+        drx.Kernel("absent.hlsl")
+    load = kernel(
+        "Texture2D<float> In; RWStructuredBuffer<float> Out;", "Out[0] = In[uint2(0, 0)];"
+    )
+    with pytest.raises(drx.DTypeError, match="In takes a Texture"):
+        load(In=drx.zeros((1, 1)), Out=drx.zeros(1), threads=1)

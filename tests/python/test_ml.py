@@ -141,3 +141,8 @@ def test_several_outputs():
     values, indices = ml.top_k(X, axis=1, k=2)
     assert_array_equal(values, X[:, :-3:-1])
     assert indices.numpy().tolist() == [[5, 4]] * 4
+
+
+def test_a_misspelt_keyword_is_named():
+    with pytest.raises(TypeError, match="'axs'"):
+        drx.ml.cumulative_summation(np.float32([1]), axs=0)

@@ -127,3 +127,21 @@ def test_devices():
     assert drx.default_device().info.name in [adapter.name for adapter in drx.adapters()]
     with pytest.raises(drx.NotFoundError, match="no device matches"):
         drx.Device("abacus")
+
+
+FORK = """
+values = drx.ml.activation_relu(drx.array([1.0]))
+if os.fork():
+    print(os.wait()[1], float(values[0]))
+else:
+    signal.alarm(60)
+    for use in (values.numpy, lambda: drx.ml.activation_relu(values), drx.Device):
+        try:
+            use()
+        except drx.UnsupportedError as error:
+            print("spawn" in str(error))
+"""
+
+
+def test_a_forked_process_gets_an_error_and_does_not_hang():
+    assert python(FORK).stdout.split() == ["True", "True", "True", "0", "1.0"]

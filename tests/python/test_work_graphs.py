@@ -65,3 +65,10 @@ def test_errors(tree):
         tree.dispatch({"Leaf": 1}, **bound)
     with pytest.raises(drx.Error, match="Root"):
         tree.dispatch({"Root": [(7, 1)]}, **bound).wait()
+
+
+def test_mistakes_in_a_dispatch_are_named(tree):
+    with pytest.raises(TypeError, match="dict by entry"):
+        tree.dispatch(np.zeros(1, tree.dtype("Root")))
+    with pytest.raises(drx.InvalidArgumentError, match="memory is -1"):
+        tree.dispatch({"Tick": 1}, memory=-1)

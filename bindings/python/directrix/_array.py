@@ -5,18 +5,20 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
+from types import EllipsisType
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._commands import prepare_transfer
+from ._commands import current_values, prepare_transfer, recording
 from ._device import Device, default_device
 from ._errors import DTypeError, InvalidArgumentError
 from ._host import LITERALS, UNTYPED, DType, HostArray, as_numpy, convert, packed, storable
 from ._native import CData, check, desc, fail, ffi, lib
 
 Shape = SupportsIndex | Sequence[SupportsIndex]
+Index = SupportsIndex | slice | EllipsisType
 
 _DLPACK_CPU = (1, 0)
 _BUFFER_OUT = ffi.typeof("drx_buffer **")
@@ -105,8 +107,41 @@ class Array:
             shape = (*self.shape[:-1], row // whole, *shape[self.ndim :])
         return Array(self.device, self._handle, shape, element, self._offset, self._bound)
 
-    def __getitem__(self, index: SupportsIndex | slice) -> Array:
-        """A view of one item, or of a run of items, along the first axis."""
+    def copy(self) -> Array:
+        """A copy on the same device."""
+        made = zeros(self.shape, self.dtype, device=self.device)
+        if self.nbytes:
+            with recording(self.device) as commands:
+                commands.copy(made, self)
+        return made
+
+    __copy__ = copy
+
+    def __deepcopy__(self, _memo: object) -> Array:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles the values, which come back on the default device."""
+        return array, (self.numpy(),)
+
+    def __getitem__(self, index: Index | tuple[Index, ...]) -> Array:
+        """A view of contiguous elements: integers for the first axes, then at most one slice."""
+        parts = index if isinstance(index, tuple) else (index,)
+        view = self
+        for place, part in enumerate(parts, 1):
+            is_last = place == len(parts)
+            if part is Ellipsis and is_last:
+                break
+            if not isinstance(part, int | np.integer) and not (is_last and isinstance(part, slice)):
+                raise InvalidArgumentError(
+                    "a device array's index is integers, then at most one slice; "
+                    f"for {index!r}, use numpy() or an operator"
+                )
+            self._outline()[parts[:place]]  # raises NumPy's IndexError
+            view = view._along_first_axis(part)
+        return view
+
+    def _along_first_axis(self, index: SupportsIndex | slice) -> Array:
         chosen = range(len(self))[index]
         if isinstance(chosen, int):
             first, shape = chosen, self.shape[1:]
@@ -120,7 +155,7 @@ class Array:
             size = self._bound - skipped
         return Array(self.device, self._handle, shape, self.dtype, self._offset + skipped, size)
 
-    def __setitem__(self, index: SupportsIndex | slice, values: Any) -> None:
+    def __setitem__(self, index: Index | tuple[Index, ...], values: Any) -> None:
         self[index].write(values)
 
     def __len__(self) -> int:
@@ -128,6 +163,21 @@ class Array:
 
     def __bool__(self) -> bool:
         return bool(self.numpy())
+
+    def __int__(self) -> int:
+        return int(self.numpy())
+
+    def __float__(self) -> float:
+        return float(self.numpy())
+
+    def __eq__(self, other: object) -> Any:
+        """Compares the elements on the host, as it does where the other is NumPy's array."""
+        return self.numpy() == other if isinstance(other, (Array, *LITERALS)) else NotImplemented
+
+    def __ne__(self, other: object) -> Any:
+        return self.numpy() != other if isinstance(other, (Array, *LITERALS)) else NotImplemented
+
+    __hash__ = object.__hash__
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> HostArray:
         if copy is False:
@@ -202,9 +252,11 @@ def array(values: Any, dtype: DTypeLike | None = None, *, device: Device | None 
         device, values = device or values.device, values.numpy()
     wanted = None if dtype is None else np.dtype(dtype).base
     if not isinstance(values, LITERALS):
-        host = as_numpy(values)
-        if wanted is not None:
-            host = host.view(wanted) if host.dtype == UNTYPED else host.astype(wanted, copy=False)
+        host = current_values(values)
+        if dtype is not None and host.dtype == UNTYPED:
+            host = np.frombuffer(packed(host), dtype)
+        elif wanted is not None:
+            host = host.astype(wanted, copy=False)
     elif wanted is not None and wanted.names:
         host = convert(values, wanted, None if isinstance(values, list) else ())
     elif wanted is not None:

@@ -65,6 +65,8 @@ class Binder:
 
 
 def merge(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    if not hasattr(first, "keys"):
+        raise TypeError(f"give resources by name or in a dict, not as a {type(first).__name__}")
     merged = {**first, **second}
     if len(merged) != len(first) + len(second):
         raise TypeError(f"bound twice: {', '.join(first.keys() & second.keys())}")

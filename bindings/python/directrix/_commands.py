@@ -14,7 +14,7 @@ import numpy as np
 
 from ._device import SLICE_SECONDS, Device, default_device, wait_in_slices
 from ._errors import DTypeError, InvalidArgumentError
-from ._host import HostArray
+from ._host import HostArray, as_numpy
 from ._native import NULL, CData, check, create, fail, lib, read_info, result, string
 
 if TYPE_CHECKING:
@@ -63,10 +63,24 @@ class Staging:
                 )
         return None
 
-    def write_back(self, name: str, host: HostArray, source: object) -> None:
+    def write_back(self, name: str, value: object, source: object) -> None:
+        host = as_numpy(value)
+        if host is not value and host.size and not np.may_share_memory(host, as_numpy(value)):
+            raise DTypeError(f"{name} is written, so it takes an array, not {type(value).__name__}")
         if not host.flags.writeable:
             raise InvalidArgumentError(f"{name} is written, but the host array is read-only")
         self.write_backs += (WriteBack(host, source),)
+
+
+def current_values(value: Any) -> HostArray:
+    """as_numpy() for a copy that is made at once, and so cannot wait for the open list."""
+    host = as_numpy(value)
+    commands = open_list.get()
+    if commands and any(np.shares_memory(later.host, host) for later in commands._write_backs):
+        raise InvalidArgumentError(
+            "the open list has yet to write this host array; copy it after the list's block"
+        )
+    return host
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import atexit
 import concurrent.futures
 import math
+import os
 import sys
 import threading
 import time
@@ -11,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ._errors import NotFoundError
+from ._errors import NotFoundError, UnsupportedError
 from ._native import CData, check, create, desc, ffi, items, lib, read_info, string, text
 
 # Python runs signal handlers only between calls, so a wait is made of slices this long.
@@ -21,6 +22,10 @@ _WAITING_UPLOAD_BYTES = 1 << 20
 _NO_DEVICE = (
     "no Vulkan device was found. Install your GPU's Vulkan driver, or to run on the CPU: "
     'pip install "directrix[cpu]"'
+)
+_FORKED = (
+    "a device does not survive a fork, and this process was forked after one was opened; "
+    'use multiprocessing.get_context("spawn")'
 )
 
 
@@ -78,6 +83,8 @@ class Device:
     def __init__(
         self, adapter: str | int | None = None, *, validate: bool = False, print_bytes: int = 0
     ) -> None:
+        if _inherited:
+            raise UnsupportedError(_FORKED)
         name = string(None if adapter is None else str(adapter))
         flags = lib.DRX_DEVICE_VALIDATE * validate
         wanted = desc("drx_device_desc", adapter=name, flags=flags, print_bytes=print_bytes)
@@ -96,12 +103,14 @@ class Device:
 
     def wait(self, timeout: float | None = None) -> None:
         """Waits for all work submitted so far, for at most `timeout` seconds."""
-        if timeout is None:
+        if timeout is None or _inherited:
             self._await_queue()
         wait_in_slices(lib.drx_device_wait, self._handle, timeout)
 
     def _await_queue(self) -> None:
         if abandoned := self._abandoned:
+            if _inherited:
+                raise UnsupportedError(_FORKED)
             while not abandoned.done():
                 concurrent.futures.wait([abandoned], SLICE_SECONDS)
             self._abandoned = None
@@ -115,6 +124,7 @@ class Device:
 
 
 _devices: "weakref.WeakSet[Device]" = weakref.WeakSet()
+_inherited: list[Device] = []  # in a forked process, the parent's devices
 _default: Device | None = None
 _opening = threading.Lock()
 
@@ -132,6 +142,18 @@ def set_default_device(device: Device | None) -> None:
     """Changes the default device. With None, the next use opens the best one."""
     global _default  # noqa: PLW0603
     _default = device
+
+
+def _disown() -> None:
+    """The driver's threads stay in the parent, so a forked process would wait for them for ever."""
+    _inherited.extend(_devices)
+    _devices.clear()
+    for device in _inherited:
+        ffi.gc(device._handle, None)
+        device._abandoned = concurrent.futures.Future()  # sends each use to _await_queue()
+
+
+os.register_at_fork(after_in_child=_disown)
 
 
 @atexit.register

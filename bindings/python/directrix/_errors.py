@@ -28,6 +28,10 @@ class NotFoundError(Error, LookupError):
     """A file, device or compiler is missing."""
 
 
+class MissingFileError(NotFoundError, FileNotFoundError):
+    """There is no file at a shader's path."""
+
+
 class OutOfMemoryError(Error, MemoryError):
     """The host or the device has no more memory."""
 

@@ -35,6 +35,11 @@ def _counts(name: str, value: Shape | None) -> tuple[int, ...]:
     return (*counts, 1, 1)[:3] if all(counts) else (0, 0, 0)
 
 
+def _settled(counts: Shape | None) -> object:
+    """An equal value that cannot change, as NumPy's arrays in a tuple could."""
+    return as_shape(counts) if isinstance(counts, tuple) else counts
+
+
 class Kernel:
     """A compute shader on a device, from a path, `source` or a Shader.
 
@@ -98,11 +103,11 @@ class Kernel:
         call waits only if the shader writes a host array.
         """
         staging = Staging()
-        call = self._binder.bind(merge(bindings, named) if bindings else named, staging)
+        call = self._binder.bind(named if bindings is None else merge(bindings, named), staging)
         plain = type(threads) in _UNCHANGING and type(groups) in _UNCHANGING and indirect is None
         if not plain or call.grid != (threads, groups):
             self._set_grid(call, threads, groups, indirect)
-            call.grid = (threads, groups) if plain else None
+            call.grid = (_settled(threads), _settled(groups)) if plain else None
         issue(self.device, _dispatch, self._handle, call.desc, staging.write_backs)
         self._binder.spare[call.names] = call
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from ._errors import CompileError, InvalidArgumentError
+from ._errors import CompileError, InvalidArgumentError, MissingFileError
 from ._host import DType
 from ._names import Names
 from ._native import (
@@ -77,6 +78,7 @@ class Request:
         self, path: FilePath | None, source: Source | None, options: CompileOptions
     ) -> None:
         self._keeper = Keeper()
+        self._file = path if source is None else None
         self._raised: list[BaseException] = []
         self.desc = desc("drx_shader_desc", path=self._keeper.string(path))
         if source is not None:
@@ -111,6 +113,8 @@ class Request:
         out = ffi.new(f"{kind} **")
         status = getattr(lib, f"{kind}_compile")(self.desc, out)
         failure = error(status) if status else None
+        if status == lib.DRX_NOT_FOUND and self._file and not os.path.exists(self._file):
+            failure = MissingFileError(str(failure))
         handle = ffi.gc(out[0], getattr(lib, f"{kind}_release"))
         if self._raised:
             raise self._raised[0]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ._array import Array, bytes_of, upload
-from ._commands import Staging
+from ._commands import Staging, current_values
 from ._device import Device
 from ._dtypes import check_elements, constant_dtype, dtype_for, element_dtype, host_elements
 from ._errors import DTypeError, InvalidArgumentError
@@ -97,6 +97,8 @@ class Slot:
         resource = self.resource
         if resource is None or value.dtype == UNTYPED:
             return
+        if resource.kind == "texture":
+            raise DTypeError(f"{self.name} takes a Texture or a host array, not a device array")
         if resource.kind != "typed_buffer":
             check_elements(self.name, value.dtype, value.shape, dtype_for(resource, value.nbytes))
             return
@@ -130,7 +132,7 @@ class Slot:
         if made is None:
             made = self._upload(resource, host)
         if resource.writes:
-            staging.write_back(self.name, host, made)
+            staging.write_back(self.name, value, made)
         return staging.hold(made)
 
     def _upload(self, resource: Resource, host: HostArray) -> Array | Texture:
@@ -182,6 +184,8 @@ def constant_bytes(name: str, value: Any, dtype: DType) -> bytes:
     try:
         if isinstance(value, Array):
             raise DTypeError("a constant takes a value on the host, not a device array")
+        if isinstance(value, np.ndarray):
+            value = current_values(value)
         return convert(value, dtype.base, dtype.shape).tobytes()
     except InvalidArgumentError as error:
         raise type(error)(f"{name}: {error}") from None
@@ -197,6 +201,7 @@ class BlockSlot(Slot):
     def _set_any(self, value: Any, staging: Staging) -> None:
         if value is None or isinstance(value, Array | Texture | Sampler):
             return super()._set_any(value, staging)
+        value = value if isinstance(value, LITERALS) else current_values(value)
         host = packed(host_elements(self.name, value, self._layout))
         self.binding.data, self.binding.size = staging.hold(bytes_of(host)), host.nbytes
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._array import Shape, as_shape, bytes_of
-from ._commands import issue, prepare_transfer
+from ._commands import current_values, issue, prepare_transfer
 from ._device import Device, default_device
 from ._errors import DTypeError, InvalidArgumentError
 from ._formats import find_format, format_for, natural_scalar, texel_of
@@ -59,7 +59,7 @@ class Texture:
         kind = enum_value("drx_dimension", dimension)
         self.dimension = dimension.lower()
         self._layered = slices is not None or self.dimension == "cube"
-        host = None if data is None else as_numpy(data)
+        host = None if data is None else current_values(data)
         if host is not None and not (sizes and format):
             channels = channels_of(host, self.dimension, self._layered)
             sizes = sizes or host.shape[self._layered :][: _RANKS[self.dimension]][::-1]

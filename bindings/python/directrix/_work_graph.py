@@ -206,9 +206,13 @@ class WorkGraph:
         Records are an array, a dict or a list of dicts; for empty ones, their number. `memory` is
         the most backing memory to use, in bytes. `timed` times each node, which slows the graph.
         """
+        if not isinstance(inputs, Mapping):
+            raise TypeError('give records in a dict by entry, such as {"Root": records}')
+        if not 0 <= memory < 1 << 64:
+            raise InvalidArgumentError(f"memory is {memory}; give bytes from 0 to 2**64 - 1")
         keeper, staging = Keeper(), Staging()
         listed = [self._input(name, records, keeper) for name, records in inputs.items()]
-        call = self._binder.bind(merge(bindings or {}, named), staging)
+        call = self._binder.bind(named if bindings is None else merge(bindings, named), staging)
         wanted = call.desc
         wanted.inputs = keeper.new("drx_graph_input[]", listed)
         wanted.input_count, wanted.input_stride = len(listed), ffi.sizeof("drx_graph_input")

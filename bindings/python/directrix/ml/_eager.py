@@ -105,6 +105,7 @@ class Caller:
         return {name: value for name, value in values.items() if value is not None}
 
     def _prepare(self, key: Hashable, values: dict[str, Any], device: Device) -> Prepared:
+        self.signature.bind_partial(**values)  # names a misspelt keyword, not the one it lacks
         self.signature.bind(**values)
         prepared = device._operators[key] = prepare(self.op, values, device)
         for oldest in list(device._operators)[:-_CACHE_ENTRIES]:
@@ -181,7 +182,7 @@ def _output(value: Any, device: Device, staging: Staging) -> Array | Strided:
     if isinstance(value, LITERALS):
         raise DTypeError(f"out takes an array, not {type(value).__name__}")
     made = _staged("out", value, device)
-    staging.write_back("out", as_numpy(value), made)
+    staging.write_back("out", value, made)
     return made
 
 
