@@ -6,6 +6,7 @@
  *   CheckFeatureSupport         drx_device_check_feature_support
  *   CreateOperator              drx_operator_create
  *   CompileOperator             drx_operator_compile
+ *   CompileGraph                drx_operator_graph_compile
  *   CreateOperatorInitializer   drx_initializer_create
  *   GetBindingProperties        drx_dispatchable_binding_properties
  *   CreateBindingTable, Bind*   drx_binding_table_create, drx_binding_table_bind_*
@@ -24,24 +25,28 @@ extern "C" {
 
 struct DML_BINDING_DESC;
 struct DML_BINDING_PROPERTIES;
+struct DML_GRAPH_DESC;
 struct DML_OPERATOR_DESC;
+struct IDMLOperator;
 
 /** A checked copy of a desc. It belongs to no device. */
 typedef struct drx_operator drx_operator;
 
-/** A compiled operator, or an initialiser of some. */
+/** A compiled operator or graph, or an initialiser of some. */
 typedef struct drx_dispatchable drx_dispatchable;
 
 /** The buffers for one dispatchable. It belongs to one thread at a time. */
 typedef struct drx_binding_table drx_binding_table;
 
-/** An operator that is compiled, initialised, and has its own working memory. */
+/** An operator or graph that is compiled, initialised, and has its own working memory. */
 typedef struct drx_function drx_function;
 
 enum {
     /* The same input gives the same float bits on every run on one device and driver. Without it
      * a long scan may add its parts in a different order each time. */
-    DRX_OPERATOR_DETERMINISTIC = 1 << 0
+    DRX_OPERATOR_DETERMINISTIC = 1 << 0,
+    /* For a graph: runs each node as it is written, with nothing fused, folded or made a view. */
+    DRX_OPERATOR_UNFUSED = 1 << 1
 };
 
 typedef struct drx_function_desc {
@@ -53,9 +58,12 @@ typedef struct drx_function_desc {
     uint32_t binding_stride;
     uint32_t execution_flags; /* DML_EXECUTION_FLAGS */
     uint32_t reserved;        /* 0 */
+    /* In place of `op`. Its inputs and outputs are bound by the Name of their first named edge;
+     * where that is missing or shared, as "Inputs" and "Outputs" with an index. */
+    const struct DML_GRAPH_DESC *graph;
 } drx_function_desc;
 
-/** Creates, compiles and initialises an operator, and allocates the memory that it needs. */
+/** Creates, compiles and initialises an operator or graph, and allocates the memory that it needs. */
 DRX_API drx_status drx_function_create(drx_device *device, const drx_function_desc *desc,
                                        drx_function **out);
 
@@ -91,6 +99,9 @@ DRX_API drx_status drx_operator_create(const struct DML_OPERATOR_DESC *desc, drx
 /** Releases the handle. What was compiled from it stays usable. */
 DRX_API void drx_operator_release(drx_operator *op);
 
+/** The value for DML_OPERATOR_GRAPH_NODE_DESC.Operator. It is no COM object, and lives as `op` does. */
+DRX_API struct IDMLOperator *drx_operator_as_dml(drx_operator *op);
+
 typedef struct drx_operator_compile_desc {
     uint32_t struct_size;
     uint32_t flags;           /* DRX_OPERATOR_* */
@@ -102,6 +113,15 @@ typedef struct drx_operator_compile_desc {
 DRX_API drx_status drx_operator_compile(drx_device *device, const drx_operator *op,
                                         const drx_operator_compile_desc *desc,
                                         drx_dispatchable **out);
+
+/**
+ * Checks a graph against DirectML's rules, optimises it, and builds its kernels. The result is
+ * initialised and bound as an operator is, with the graph's inputs and outputs for its tensors. It
+ * needs nothing of the graph's operators or constants afterwards. `desc` may be NULL.
+ */
+DRX_API drx_status drx_operator_graph_compile(drx_device *device, const struct DML_GRAPH_DESC *graph,
+                                              const drx_operator_compile_desc *desc,
+                                              drx_dispatchable **out);
 
 /**
  * Creates an initialiser for `count` compiled operators, which may be none. Its inputs are one

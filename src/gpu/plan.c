@@ -52,6 +52,39 @@ void drx_plan_copy(drx_plan *plan, drx_plan_range to, drx_plan_range from)
     add_step(plan, (drx_plan_step){.kind = DRX_STEP_COPY, .range_count = 2, .ranges = ranges});
 }
 
+static void append_step(drx_plan *plan, drx_plan_step step, const drx_plan_place *places)
+{
+    drx_plan_range ranges[DRX_PLAN_MAX_RANGES];
+    for (uint32_t r = 0; r < step.range_count; r++) {
+        ranges[r] = step.ranges[r];
+        if (ranges[r].slot == DRX_PLAN_PARAMETER)
+            continue;
+        ranges[r].offset += places[ranges[r].slot].offset;
+        ranges[r].slot = places[ranges[r].slot].slot;
+    }
+    step.ranges = ranges;
+    add_step(plan, step);
+}
+
+void drx_plan_append(drx_plan *plan, const drx_plan *from, const drx_plan_place *places)
+{
+    uint32_t *kernels = drx_alloc(from->kernels.count, sizeof *kernels);
+    plan->failed |= from->failed || !kernels;
+    for (size_t i = 0; !plan->failed && i < from->kernels.count; i++) {
+        const drx_plan_kernel *kernel = &from->kernels.items[i];
+        drx_text source = {0};
+        drx_text_puts(&source, kernel->source);
+        kernels[i] = drx_plan_add_kernel(plan, kernel->name, &source, kernel->subgroup_size);
+    }
+    for (size_t i = 0; kernels && !plan->failed && i < from->steps.count; i++) {
+        drx_plan_step step = from->steps.items[i];
+        if (step.kind == DRX_STEP_DISPATCH)
+            step.kernel = kernels[step.kernel];
+        append_step(plan, step, places);
+    }
+    drx_free(kernels);
+}
+
 drx_status drx_plan_status(const drx_plan *plan)
 {
     return plan->failed ? drx_fail_memory() : DRX_OK;

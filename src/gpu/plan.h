@@ -69,6 +69,15 @@ void drx_plan_dispatch(drx_plan *plan, uint32_t kernel, uint32_t groups,
 void drx_plan_zero(drx_plan *plan, drx_plan_range range);
 void drx_plan_copy(drx_plan *plan, drx_plan_range to, drx_plan_range from);
 
+/* Where one plan's slot lies in another plan. */
+typedef struct drx_plan_place {
+    uint32_t slot;
+    uint64_t offset;
+} drx_plan_place;
+
+/* Adds the steps of `from`, with their kernels. `places` has an entry for each of its slots. */
+void drx_plan_append(drx_plan *plan, const drx_plan *from, const drx_plan_place *places);
+
 /* DRX_OUT_OF_MEMORY, with its error text, if anything could not be added. */
 drx_status drx_plan_status(const drx_plan *plan);
 

@@ -13,8 +13,7 @@ static drx_port scratch_port(const char *name, uint32_t alignment)
     return (drx_port){.operand = {.name = name, .alignment = alignment}};
 }
 
-/* NULL when memory runs out. */
-static drx_dispatchable *dispatchable_new(drx_device *device, const char *name, uint32_t inputs,
+drx_dispatchable *drx_dispatchable_new(drx_device *device, const char *name, uint32_t inputs,
                                           uint32_t outputs)
 {
     drx_dispatchable *self = DRX_NEW(drx_dispatchable);
@@ -52,6 +51,8 @@ void drx_dispatchable_release(drx_dispatchable *dispatchable)
     if (!dispatchable->is_initializer && dispatchable->latches.count)
         drx_latch_release(dispatchable->latches.items[0].latch);
     drx_free(dispatchable->latches.items);
+    drx_plan_free(&dispatchable->setup);
+    drx_buffer_release(dispatchable->constants);
     drx_program_release(dispatchable->program);
     drx_device_release(dispatchable->device);
     drx_text_free(&dispatchable->plan_text);
@@ -59,25 +60,44 @@ void drx_dispatchable_release(drx_dispatchable *dispatchable)
     drx_free(dispatchable);
 }
 
-/* Prints, logs and builds the plan, once the ports are named. */
-static drx_status build(drx_dispatchable *self, drx_plan *plan)
+drx_status drx_dispatchable_print(drx_dispatchable *self, const drx_plan *plan)
 {
     DRX_TRY(drx_plan_status(plan));
-    const char **names = drx_arena_alloc(&self->arena, drx_port_count(self), sizeof *names);
+    const char **names = drx_arena_alloc(&self->arena, drx_slot_count(self), sizeof *names);
     if (!names)
         return drx_fail_memory();
-    for (uint32_t i = 0; i < drx_port_count(self); i++)
-        names[i] = self->ports[i].operand.name;
+    for (uint32_t i = 0; i < drx_slot_count(self); i++)
+        names[i] = i < drx_port_count(self) ? self->ports[i].operand.name : "constants";
     drx_plan_print(plan, names, &self->plan_text);
-    DRX_TRY(drx_text_status(&self->plan_text));
+    return drx_text_status(&self->plan_text);
+}
+
+static drx_status await_initializer(drx_dispatchable *self)
+{
+    drx_latch *latch;
+    if (!DRX_RESERVE(self->latches, 1))
+        return drx_fail_memory();
+    DRX_TRY(drx_latch_create(
+        self->device, self->name,
+        self->constants ? "it has a persistent buffer, so an initializer must be submitted for it first" :
+        "it has OWNED_BY_DML tensors, so an initializer must be submitted for it first", &latch));
+    self->latches.items[self->latches.count++] = (drx_latch_use){.latch = latch};
+    return DRX_OK;
+}
+
+drx_status drx_dispatchable_build(drx_dispatchable *self, drx_plan *plan)
+{
+    DRX_TRY(drx_plan_status(&self->setup));
+    if (self->ports[drx_persistent_port(self)].operand.total_bytes)
+        DRX_TRY(await_initializer(self));
+    DRX_TRY(drx_dispatchable_print(self, plan));
     if (self->plan_text.size)
         drx_log(DRX_LOG_DEBUG, "plan of %s:\n%.*s", self->name, (int)self->plan_text.size - 1,
                 self->plan_text.data);
     return drx_program_create(self->device, plan, &self->program);
 }
 
-/* Ends a creation: hands the dispatchable over, or releases it. */
-static drx_status finish(drx_dispatchable *self, drx_status status, drx_dispatchable **out)
+drx_status drx_dispatchable_finish(drx_dispatchable *self, drx_status status, drx_dispatchable **out)
 {
     if (status == DRX_OK) {
         *out = self;
@@ -88,11 +108,11 @@ static drx_status finish(drx_dispatchable *self, drx_status status, drx_dispatch
     return status;
 }
 
-static drx_status set_operator_ports(drx_dispatchable *self, const drx_operator *op)
+drx_status drx_dispatchable_set_ports(drx_dispatchable *self, const drx_operand *operands)
 {
-    for (uint32_t i = 0; i < op->input_count + op->output_count; i++) {
+    for (uint32_t i = 0; i < drx_temporary_port(self); i++) {
         drx_port *port = &self->ports[i];
-        port->operand = op->operands[i];
+        port->operand = operands[i];
         port->operand.name = drx_arena_strdup(&self->arena, port->operand.name);
         if (!port->operand.name)
             return drx_fail_memory();
@@ -101,38 +121,46 @@ static drx_status set_operator_ports(drx_dispatchable *self, const drx_operator 
         else if (port->operand.owned)
             port->closed = "it is OWNED_BY_DML, so it is bound only at initialisation";
     }
+    return DRX_OK;
+}
+
+drx_status drx_compile_desc_read(const drx_operator_compile_desc *desc, uint32_t flags,
+                                 drx_operator_compile_desc *out)
+{
+    DRX_TRY(DRX_DESC_READ(drx_operator_compile_desc, out, desc));
+    DRX_TRY(drx_check_flags("flags", out->flags, flags));
+    DRX_TRY(drx_enum_check(&drx_enum_execution_flags.info, "execution_flags", out->execution_flags));
+    return drx_check_flags("reserved", out->reserved, 0);
+}
+
+drx_status drx_dispatchable_start(drx_dispatchable *self, const drx_operator_compile_desc *options,
+                                  drx_planner *planner)
+{
+    self->is_volatile = options->execution_flags & DML_EXECUTION_FLAG_DESCRIPTORS_VOLATILE;
+    *planner = (drx_planner){
+        .device = drx_device_get_info(self->device),
+        .flags = options->flags,
+        .tuning = drx_os_env("DRX_TUNE"),
+        .temporary_slot = drx_temporary_port(self),
+    };
+    return drx_tuning_check(planner->tuning);
+}
+
+static drx_status plan_operator(drx_dispatchable *self, const drx_operator *op,
+                                const drx_operator_compile_desc *options)
+{
+    drx_planner planner;
+    DRX_TRY(drx_dispatchable_start(self, options, &planner));
+    DRX_TRY(drx_dispatchable_set_ports(self, op->operands));
     self->ports[drx_persistent_port(self)].operand.total_bytes = op->persistent_bytes;
     self->in_place = op->row->info.in_place;
-    return DRX_OK;
-}
-
-static drx_status await_initializer(drx_dispatchable *self)
-{
-    drx_latch *latch;
-    if (!DRX_RESERVE(self->latches, 1))
-        return drx_fail_memory();
-    DRX_TRY(drx_latch_create(
-        self->device, self->name,
-        "it has OWNED_BY_DML tensors, so an initializer must be submitted for it first", &latch));
-    self->latches.items[self->latches.count++] = (drx_latch_use){.latch = latch};
-    return DRX_OK;
-}
-
-static drx_status plan_operator(drx_dispatchable *self, const drx_operator *op, uint32_t flags)
-{
-    drx_planner planner = {
-        .device = drx_device_get_info(self->device),
-        .flags = flags,
-        .tuning = drx_os_env("DRX_TUNE"),
-        .temporary_slot = drx_operator_temporary_slot(op),
-    };
-    DRX_TRY(drx_tuning_check(planner.tuning));
-    DRX_TRY(set_operator_ports(self, op));
-    if (op->persistent_bytes)
-        DRX_TRY(await_initializer(self));
+    for (uint32_t i = 0; i < op->input_count; i++)
+        if (op->operands[i].owned)
+            drx_plan_copy(&self->setup, drx_tensor_range(&op->operands[i].tensor, 0),
+                          (drx_plan_range){i, 0, 0, op->operands[i].tensor.bytes});
     drx_status status = op->row->plan(&planner, op);
     if (status == DRX_OK)
-        status = build(self, &planner.plan);
+        status = drx_dispatchable_build(self, &planner.plan);
     self->ports[drx_temporary_port(self)].operand.total_bytes = planner.temporary_bytes;
     drx_plan_free(&planner.plan);
     return status;
@@ -146,18 +174,13 @@ drx_status drx_operator_compile(drx_device *device, const drx_operator *op,
     DRX_REQUIRE(device);
     DRX_REQUIRE(op);
     drx_operator_compile_desc options;
-    DRX_TRY(DRX_DESC_READ(drx_operator_compile_desc, &options, desc));
-    DRX_TRY(drx_check_flags("flags", options.flags, DRX_OPERATOR_DETERMINISTIC));
-    DRX_TRY(
-        drx_enum_check(&drx_enum_execution_flags.info, "execution_flags", options.execution_flags));
-    DRX_TRY(drx_check_flags("reserved", options.reserved, 0));
+    DRX_TRY(drx_compile_desc_read(desc, DRX_OPERATOR_DETERMINISTIC, &options));
 
     drx_dispatchable *self =
-        dispatchable_new(device, op->row->info.name, op->input_count, op->output_count);
+        drx_dispatchable_new(device, op->row->info.name, op->input_count, op->output_count);
     if (!self)
         return drx_fail_memory();
-    self->is_volatile = options.execution_flags & DML_EXECUTION_FLAG_DESCRIPTORS_VOLATILE;
-    return finish(self, plan_operator(self, op, options.flags), out);
+    return drx_dispatchable_finish(self, plan_operator(self, op, &options), out);
 }
 
 /* A port of an initialiser, from one of operator number `index`. */
@@ -171,6 +194,25 @@ static drx_status borrow_port(drx_dispatchable *self, uint32_t index, uint32_t f
     operand->name = name.failed ? NULL : drx_arena_strdup(&self->arena, name.data);
     drx_text_free(&name);
     return operand->name ? DRX_OK : drx_fail_memory();
+}
+
+/* Adds the set-up of operator number `index`, whose inputs start at `first_input`. */
+static drx_status borrow_setup(drx_dispatchable *self, uint32_t index, uint32_t first_input,
+                               drx_plan *plan)
+{
+    const drx_dispatchable *op = self->operators[index];
+    drx_plan_place *places = drx_arena_alloc(&self->arena, drx_slot_count(op), sizeof *places);
+    if (!places)
+        return drx_fail_memory();
+    for (uint32_t i = 0; i < op->input_count; i++)
+        places[i].slot = first_input + i;
+    places[drx_temporary_port(op)].slot = drx_temporary_port(self);
+    places[drx_persistent_port(op)].slot = self->input_count + index;
+    places[drx_constants_slot(op)].slot = drx_constants_slot(self) + index;
+    drx_plan_append(plan, &op->setup, places);
+    uint64_t *temporary = &self->ports[drx_temporary_port(self)].operand.total_bytes;
+    *temporary = DRX_MAX(*temporary, op->setup_temporary_bytes);
+    return DRX_OK;
 }
 
 static drx_status plan_initializer(drx_dispatchable *self, drx_dispatchable *const *operators,
@@ -187,18 +229,14 @@ static drx_status plan_initializer(drx_dispatchable *self, drx_dispatchable *con
             return drx_fail_memory();
         uint32_t output = self->input_count + i;
         DRX_TRY(borrow_port(self, i, drx_persistent_port(op), output));
+        DRX_TRY(borrow_setup(self, i, input, plan));
         for (uint32_t from = 0; from < op->input_count; from++, input++) {
             DRX_TRY(borrow_port(self, i, from, input));
-            const drx_operand *operand = &self->ports[input].operand;
-            const drx_tensor *tensor = &operand->tensor;
-            if (operand->owned)
-                drx_plan_copy(plan, (drx_plan_range){output, 0, tensor->offset, tensor->bytes},
-                              (drx_plan_range){input, 0, 0, tensor->bytes});
-            else
+            if (!self->ports[input].operand.owned)
                 self->ports[input].closed = "only OWNED_BY_DML tensors are bound at initialisation";
         }
     }
-    return build(self, plan);
+    return drx_dispatchable_build(self, plan);
 }
 
 drx_status drx_initializer_create(drx_device *device, uint32_t count,
@@ -220,14 +258,14 @@ drx_status drx_initializer_create(drx_device *device, uint32_t count,
         inputs += op->input_count;
     }
 
-    drx_dispatchable *self = dispatchable_new(device, "initializer", inputs, count);
+    drx_dispatchable *self = drx_dispatchable_new(device, "initializer", inputs, count);
     if (!self)
         return drx_fail_memory();
     self->is_initializer = true;
     drx_plan plan = {0};
     drx_status status = plan_initializer(self, operators, &plan);
     drx_plan_free(&plan);
-    return finish(self, status, out);
+    return drx_dispatchable_finish(self, status, out);
 }
 
 drx_status drx_dispatchable_binding_properties(const drx_dispatchable *dispatchable,

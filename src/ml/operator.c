@@ -8,6 +8,8 @@
 /* Far beyond any real desc. It turns a count that was never set into an error, not a crash. */
 enum { MAX_ARRAY_LENGTH = 1 << 20 };
 
+static const char dml_tag;
+
 /* One desc being read into an operator. */
 typedef struct reader {
     drx_operator *op;
@@ -284,6 +286,7 @@ drx_status drx_operator_create(const DML_OPERATOR_DESC *desc, drx_operator **out
     drx_operator *op = DRX_NEW(drx_operator);
     if (!op)
         return drx_fail_memory();
+    op->dml_tag = &dml_tag;
     drx_status status = read_operator(&(reader){.op = op}, desc);
     if (status == DRX_OK)
         *out = op;
@@ -297,6 +300,21 @@ void drx_operator_release(drx_operator *op)
     if (op)
         drx_arena_free(&op->arena);
     drx_free(op);
+}
+
+struct IDMLOperator *drx_operator_as_dml(drx_operator *op)
+{
+    return op ? (struct IDMLOperator *)&op->dml_tag : NULL;
+}
+
+const drx_operator *drx_operator_from_dml(const struct IDMLOperator *pointer)
+{
+    const void *tag = NULL;
+    if (pointer)
+        memcpy((void *)&tag, pointer, sizeof tag);
+    if (tag != &dml_tag)
+        return NULL;
+    return (const drx_operator *)((const char *)pointer - offsetof(drx_operator, dml_tag));
 }
 
 drx_status drx_plan_inner(drx_planner *planner, const drx_inner_operator *inner)

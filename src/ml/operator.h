@@ -32,8 +32,12 @@ struct drx_operator {
     bool inferring; /* its outputs are being inferred, so all are absent */
     const struct drx_epilogue *epilogue; /* NULL, unless the row takes one; see glsl.h */
     uint64_t persistent_bytes;
+    const void *dml_tag; /* drx_operator_as_dml() points here */
     drx_arena arena;
 };
+
+/* The inverse of drx_operator_as_dml(); NULL for NULL, and for a cast handle or a COM object. */
+const drx_operator *drx_operator_from_dml(const struct IDMLOperator *pointer);
 
 static inline uint32_t drx_operator_temporary_slot(const drx_operator *op)
 {

@@ -120,12 +120,14 @@ drx_status drx_dispatchable_record(drx_dispatchable *dispatchable, drx_list *lis
                                    const drx_bound *bound)
 {
     DRX_TRY(check_together(dispatchable, bound));
-    uint32_t count = drx_port_count(dispatchable);
+    uint32_t count = drx_slot_count(dispatchable), ports = drx_port_count(dispatchable);
     drx_slot *slots = drx_alloc(count, sizeof *slots);
     if (!slots)
         return drx_fail_memory();
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < ports; i++)
         slots[i] = (drx_slot){bound[i].buffer, bound[i].offset};
+    for (uint32_t i = ports; i < count; i++)
+        slots[i].buffer = dispatchable->is_initializer ? dispatchable->operators[i - ports]->constants : dispatchable->constants;
     drx_status status =
         drx_program_record(dispatchable->program, list, slots, count, dispatchable->latches.items,
                            dispatchable->latches.count);
