@@ -96,7 +96,7 @@ def test_bad_resource(drx, resource, path, rule):
         ({"type": "ELEMENT_WISE_AD"}, ".type", "did you mean 'ELEMENT_WISE_ADD'?"),
         ({"type": "hlsl", "sourcePath": "absent.hlsl"}, ".sourcePath", "no file"),
         ({"type": "hlsl", "compiler": "fxc"}, ".compiler", '"dxc"'),
-        ({**scan(4), "dmlCompileType": "DmlCompileGraph"}, ".dmlCompileType", "not supported"),
+        ({**scan(4), "dmlCompileType": "Graph"}, ".dmlCompileType", "or DmlCompileGraph"),
         ({**scan(4), "executionFlags": ["FAST"]}, ".executionFlags[0]", "DISABLE_META_COMMANDS"),
         ({**scan(4), "deterministic": 1}, ".deterministic", "true or false"),
         (scan(4, Axis=1), "", "Axis"),

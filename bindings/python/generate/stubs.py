@@ -19,6 +19,7 @@ from .._array import Array, Shape
 from .._device import Device
 from ._desc import Desc, activation
 from ._function import Function
+from ._graph import CompiledGraph, Graph, Value
 from ._table import Field, Operator, operator, operators
 from ._tensor import Strided, Tensor, pack
 

@@ -1,16 +1,17 @@
-/* A dispatchable that is one of DirectML's operators. */
+/* A dispatchable that is one of DirectML's operators, or a graph of them. */
 #include "job/job.h"
-#include "job/operator_desc.h"
+#include "job/operator_graph.h"
 
 #include <string.h>
 #include <strings.h>
 
 struct operator_state {
     DML_OPERATOR_DESC desc;
-    const drx_operator_info *info;
+    struct operator_graph graph; /* compiled in place of `desc` if it has nodes */
+    const char *kind; /* for errors */
     struct ports ports;
     uint32_t execution_flags;
-    bool deterministic;
+    bool deterministic, unfused;
     struct bindings owned;
     drx_function *function;
 };
@@ -79,7 +80,7 @@ static const DML_BUFFER_TENSOR_DESC *find_tensor(const struct operator_state *op
                owned ? "not " : "", owned ? "dispatch command" : "dispatchable");
         return NULL;
     }
-    report(binding->place, "the %s has no such tensor; it has %s", op->info->name, names);
+    report(binding->place, "the %s has no such tensor; it has %s", op->kind, names);
     return NULL;
 }
 
@@ -121,38 +122,62 @@ static void drop_holes(struct bindings *bindings)
     bindings->count = kept;
 }
 
-static bool read_compile_type(const struct node *node)
+static bool read_compile_type(const struct node *node, bool *as_graph)
 {
     const char *name = NULL;
     if (!node_string(node, &name))
         return false;
-    if (strcasecmp(name, "DmlCompileGraph") == 0)
-        return node_fail(node, "DmlCompileGraph is not supported; use DmlCompileOp");
-    return strcasecmp(name, "DmlCompileOp") == 0 || node_wrong(node, "DmlCompileOp");
+    *as_graph = strcasecmp(name, "DmlCompileGraph") == 0;
+    return *as_graph || strcasecmp(name, "DmlCompileOp") == 0 ||
+           node_wrong(node, "DmlCompileOp or DmlCompileGraph");
+}
+
+/* Reads the last of the keys: those that an operator and a graph both take. */
+static bool read_options(const struct job *job, const struct node *node, struct operator_state *op)
+{
+    struct node flags = node_member(node, "executionFlags");
+    struct node deterministic = node_member(node, "deterministic");
+    struct node bindings = node_member(node, "bindings");
+    if ((flags.json &&
+         !node_enum(&flags, drx_enum_find("DML_EXECUTION_FLAGS"), &op->execution_flags)) ||
+        (deterministic.json && !node_bool(&deterministic, &op->deterministic)) ||
+        !bindings_read(job, &bindings, &op->owned))
+        return false;
+    node_warn_of_unknown_keys(node); /* one may be the cause of a later error */
+    drop_holes(&op->owned);
+    return true;
 }
 
 static bool read_operator(const struct job *job, const struct node *node, struct dispatchable *self)
 {
     struct operator_state *op = self->state;
     struct node compile_type = node_member(node, "dmlCompileType");
-    struct node flags = node_member(node, "executionFlags");
-    struct node deterministic = node_member(node, "deterministic");
-    struct node bindings = node_member(node, "bindings");
-    if (!operator_desc_read(node, &op->desc, &op->info) ||
-        (compile_type.json && !read_compile_type(&compile_type)) ||
-        (flags.json &&
-         !node_enum(&flags, drx_enum_find("DML_EXECUTION_FLAGS"), &op->execution_flags)) ||
-        (deterministic.json && !node_bool(&deterministic, &op->deterministic)) ||
-        !bindings_read(job, &bindings, &op->owned))
+    const drx_operator_info *info = NULL;
+    bool as_graph = false;
+    if (!operator_desc_read(node, &op->desc, &info) ||
+        (compile_type.json && !read_compile_type(&compile_type, &as_graph)) ||
+        !read_options(job, node, op))
         return false;
 
-    node_warn_of_unknown_keys(node); /* one may be the cause of an error below */
-    drop_holes(&op->owned);
-    op->ports = operator_desc_ports(&op->desc, op->info);
+    op->kind = info->name;
+    op->ports = operator_desc_ports(&op->desc, info);
     drx_operator *checked = NULL;
-    bool ok = succeeded(self->place, drx_operator_create(&op->desc, &checked));
+    bool ok = as_graph ? operator_graph_wrap(self->place, &op->desc, info, &op->graph)
+                       : succeeded(self->place, drx_operator_create(&op->desc, &checked));
     drx_operator_release(checked);
     return ok && resolve(op, self->place, &op->owned, true);
+}
+
+static bool read_graph(const struct job *job, const struct node *node, struct dispatchable *self)
+{
+    struct operator_state *op = self->state;
+    struct node unfused = node_member(node, "unfused");
+    if (!operator_graph_read(job, node, &op->graph) ||
+        (unfused.json && !node_bool(&unfused, &op->unfused)) || !read_options(job, node, op))
+        return false;
+    op->kind = "graph";
+    op->ports = op->graph.ports;
+    return resolve(op, self->place, &op->owned, true) != NULL;
 }
 
 static bool read_call(const struct job *job, const struct dispatchable *self,
@@ -168,8 +193,8 @@ static bool compile(drx_device *device, struct dispatchable *self)
 {
     struct operator_state *op = self->state;
     drx_function_desc *desc =
-        DRX_DESC(drx_function_desc, .op = &op->desc, .execution_flags = op->execution_flags,
-                 .flags = op->deterministic ? DRX_OPERATOR_DETERMINISTIC : 0,
+        DRX_DESC(drx_function_desc, .op = op->graph.nodes ? NULL : &op->desc, .graph = op->graph.nodes ? &op->graph.desc : NULL, .execution_flags = op->execution_flags,
+                 .flags = (op->deterministic ? DRX_OPERATOR_DETERMINISTIC : 0) | (op->unfused ? DRX_OPERATOR_UNFUSED : 0),
                  .bindings = resolve(op, self->place, &op->owned, true),
                  .binding_count = op->owned.count, .binding_stride = sizeof(drx_binding));
     return desc->bindings &&
@@ -199,11 +224,22 @@ static void release(struct dispatchable *self)
 {
     struct operator_state *op = self->state;
     drx_function_release(op->function);
+    operator_graph_release(&op->graph);
 }
 
 const struct dispatchable_type operator_dispatchable = {
     .state_size = sizeof(struct operator_state),
     .read = read_operator,
+    .read_call = read_call,
+    .compile = compile,
+    .record = record,
+    .plan = plan,
+    .release = release,
+};
+
+const struct dispatchable_type operator_graph_dispatchable = {
+    .state_size = sizeof(struct operator_state),
+    .read = read_graph,
     .read_call = read_call,
     .compile = compile,
     .record = record,

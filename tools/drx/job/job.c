@@ -12,7 +12,7 @@ static const struct {
     const struct dispatchable_type *type;
 } dispatchable_types[] = {
     {"hlsl", &hlsl_dispatchable},       {"glsl", &glsl_dispatchable},
-    {"workGraph", &graph_dispatchable}, {"onnx", NULL},
+    {"dmlGraph", &operator_graph_dispatchable}, {"workGraph", &graph_dispatchable}, {"onnx", NULL},
     {"dmlSerializedGraph", NULL},
 };
 

@@ -234,7 +234,7 @@ struct dispatchable_type {
 };
 
 extern const struct dispatchable_type hlsl_dispatchable, glsl_dispatchable, graph_dispatchable,
-    operator_dispatchable;
+    operator_dispatchable, operator_graph_dispatchable;
 
 /** A dispatchable's "compilerArgs" as a NULL-terminated list. */
 const char **arguments_read(const struct node *node);

@@ -10,16 +10,20 @@ from typing import Any
 from . import _eager, _table
 from ._desc import Desc, activation
 from ._function import Function
+from ._graph import CompiledGraph, Graph, Value
 from ._table import Field, Operator, operator, operators
 from ._tensor import Strided, Tensor, pack
 
 __all__ = [
+    "CompiledGraph",
     "Desc",
     "Field",
     "Function",
+    "Graph",
     "Operator",
     "Strided",
     "Tensor",
+    "Value",
     "activation",
     "operator",
     "operators",

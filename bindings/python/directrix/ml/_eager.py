@@ -36,7 +36,7 @@ def _freeze(value: Any) -> Hashable:
     return value  # type: ignore[no-any-return]
 
 
-def _storage(value: Any) -> Any:
+def storage(value: Any) -> Any:
     return value.array if isinstance(value, Strided) else value
 
 
@@ -46,7 +46,7 @@ def _layout(value: Array | Strided) -> Hashable:
     return value.shape, value.dtype
 
 
-def _run(
+def run(
     prepared: Prepared,
     given: dict[str, Any],
     device: Device,
@@ -95,7 +95,7 @@ class Caller:
         prepared = device._operators.get(frozen)
         if prepared is None:
             prepared = self._prepare(frozen, self._named(args, kwargs), device)
-        return _run(prepared, kwargs, device, arrays, ())
+        return run(prepared, kwargs, device, arrays, ())
 
     def _named(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
         """The arguments that are not None, in the order of the call."""
@@ -114,7 +114,7 @@ class Caller:
 
     def _device_for(self, values: dict[str, Any]) -> Device:
         for name in (name for name in values if name in self._tensors):
-            for value in map(_storage, listed(values[name])):
+            for value in map(storage, listed(values[name])):
                 if isinstance(value, Array):
                     return value.device
         commands = open_list.get()
@@ -132,17 +132,17 @@ class Caller:
                 key.append(_freeze(value))
                 continue
             if name == "out":
-                staged = [_output(item, device, staging) for item in listed(value)]
+                tensors = [output(item, device, staging) for item in listed(value)]
             else:
                 field = self._inputs[name]
                 items = listed(value) if field.count_field else [value]
-                staged = [self._input(field, item, given, device) for item in items]
-            values[name] = staged
-            arrays += map(_storage, staged)
-            key.append(tuple(map(_layout, staged)))
+                tensors = [self._input(field, item, given, device) for item in items]
+            values[name] = tensors
+            arrays += map(storage, tensors)
+            key.append(tuple(map(_layout, tensors)))
         frozen = tuple(key)
         prepared = device._operators.get(frozen) or self._prepare(frozen, values, device)
-        return _run(prepared, given, device, arrays, staging.write_backs)
+        return run(prepared, given, device, arrays, staging.write_backs)
 
     def _input(self, field: Field, value: Any, given: dict[str, Any], device: Device) -> Any:
         if isinstance(value, Array) and value._offset % _ALIGNMENT:
@@ -155,7 +155,7 @@ class Caller:
         literal = isinstance(value, LITERALS) and not isinstance(value, np.generic)
         if literal and (dtype := self._dtype_beside(field, given)):
             value = convert(value, dtype)
-        return array(value, device=device) if literal else _staged(field.name, value, device)
+        return array(value, device=device) if literal else staged(field.name, value, device)
 
     def _dtype_beside(self, field: Field, given: dict[str, Any]) -> DType | None:
         """Python's numbers take the dtype of an array whose field allows the same types."""
@@ -168,7 +168,7 @@ class Caller:
         return None
 
 
-def _staged(name: str, value: Any, device: Device) -> Array:
+def staged(name: str, value: Any, device: Device) -> Array:
     host = as_numpy(value)
     newer = Staging().stand_in(name, host)
     if newer is not None and not isinstance(newer, Array):
@@ -176,12 +176,12 @@ def _staged(name: str, value: Any, device: Device) -> Array:
     return array(host, device=device) if newer is None else newer
 
 
-def _output(value: Any, device: Device, staging: Staging) -> Array | Strided:
+def output(value: Any, device: Device, staging: Staging) -> Array | Strided:
     if isinstance(value, Array | Strided):
         return value
     if isinstance(value, LITERALS):
         raise DTypeError(f"out takes an array, not {type(value).__name__}")
-    made = _staged("out", value, device)
+    made = staged("out", value, device)
     staging.write_back("out", value, made)
     return made
 
@@ -190,11 +190,11 @@ def function_for(op: Operator, name: str) -> Callable[..., Any]:
     caller = Caller(op)
     call = caller.call
 
-    def run(*args: Any, **kwargs: Any) -> Any:
+    def function(*args: Any, **kwargs: Any) -> Any:
         return call(args, kwargs)
 
-    run.__name__ = run.__qualname__ = name
-    run.__module__ = __package__
-    run.__doc__ = docstring(op)
-    vars(run)["__signature__"] = caller.signature
-    return run
+    function.__name__ = function.__qualname__ = name
+    function.__module__ = __package__
+    function.__doc__ = docstring(op)
+    vars(function)["__signature__"] = caller.signature
+    return function

@@ -10,6 +10,7 @@ from .._errors import DTypeError, InvalidArgumentError
 from .._host import UNTYPED
 from .._native import CData, Keeper, bindings_desc, create, lib, text
 from ._desc import Desc
+from ._graph_desc import GraphDesc
 from ._table import EXECUTION_FLAGS
 from ._tensor import WIDENED, Tensor, type_name
 
@@ -40,7 +41,7 @@ def point(bindings: list[CData], arrays: Sequence[Array]) -> None:
 
 
 class Function:
-    """An operator compiled for a device. Call it with a device array for each tensor.
+    """An operator or graph compiled for a device. Call it with a device array for each tensor.
 
     `owned` has the values of the tensors that are `owned`. An array may be a slice, which gives an
     offset. Its shape does not matter, and its dtype is the tensor's, or uint8 for plain bytes.
@@ -48,11 +49,12 @@ class Function:
 
     def __init__(
         self,
-        desc: Desc,
+        desc: Desc | GraphDesc,
         owned: Mapping[str, Any] | None = None,
         *,
         device: Device | None = None,
         deterministic: bool = False,
+        fuse: bool = True,
         execution_flags: Iterable[str] = (),
     ) -> None:
         self.desc = desc
@@ -66,8 +68,9 @@ class Function:
         self._check(held)
         wanted, bindings, _keeper = bindings_desc("drx_function_desc", list(held))
         point(bindings, list(held.values()))
-        wanted.op = desc.pointer
+        setattr(wanted, "op" if isinstance(desc, Desc) else "graph", desc.pointer)
         wanted.flags = lib.DRX_OPERATOR_DETERMINISTIC * deterministic
+        wanted.flags |= lib.DRX_OPERATOR_UNFUSED * (not fuse)
         for flag in execution_flags:
             if flag.lower() not in EXECUTION_FLAGS:
                 raise InvalidArgumentError(f"{flag!r} is none of {', '.join(EXECUTION_FLAGS)}")

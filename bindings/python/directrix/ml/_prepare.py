@@ -34,6 +34,14 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Call:
+    desc: Desc
+    outputs: list[str]  # those that are wanted, in order
+    single: bool  # one value is returned, not a tuple
+    scalar: bool  # they are 0-D
+
+
+@dataclass(frozen=True)
 class Prepared:
     ports: Ports  # the given tensors in the order of the arguments, then `results`
     results: list[Result]
@@ -44,7 +52,9 @@ def listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _tensor(value: Array | Strided) -> Tensor:
+def tensor_of(value: Array | Strided | Tensor) -> Tensor:
+    if isinstance(value, Tensor):
+        return value
     if isinstance(value, Array):
         return Tensor(value.dtype, value.shape)
     check_array("a Strided", value.array, value.tensor)
@@ -55,13 +65,15 @@ def _broadcast(tensor: Tensor, shape: tuple[int, ...]) -> Tensor:
     if tensor.shape == shape:
         return tensor
     steps = [step * (size != 1) for step, size in zip(tensor.steps, tensor.shape, strict=True)]
-    return Tensor(tensor.dtype, shape, [0] * (len(shape) - len(steps)) + steps)
+    steps = [0] * (len(shape) - len(steps)) + steps
+    total = tensor.total_bytes or None
+    return Tensor(tensor.dtype, shape, steps, owned=tensor.owned, total_bytes=total)
 
 
 def _inputs(op: Operator, values: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     """The input fields, and whether all are 0-D, which DirectML's tensors cannot be."""
     given = {
-        field.name: [_tensor(value) for value in listed(values[field.parameter])]
+        field.name: [tensor_of(value) for value in listed(values[field.parameter])]
         for field in op.inputs
         if field.parameter in values
     }
@@ -98,7 +110,7 @@ def _wanted(op: Operator, values: dict[str, Any]) -> list[Field]:
 def _choices(op: Operator, wanted: list[Field], values: dict[str, Any]) -> Iterator[list[Tensor]]:
     """For each wanted field, its tensors as far as the caller has given them."""
     if "out" in values:
-        given = [_tensor(value) for value in listed(values["out"])]
+        given = [tensor_of(value) for value in listed(values["out"])]
         if any(field.count_field for field in wanted):
             yield given
         elif len(given) != len(wanted):
@@ -116,11 +128,11 @@ def _choices(op: Operator, wanted: list[Field], values: dict[str, Any]) -> Itera
         yield [Tensor(dtype, as_shape(one) if field.chosen_sizes else ()) for one in shapes]
 
 
-def _names(field: Field, count: int) -> list[str]:
+def port_names(field: Field, count: int) -> list[str]:
     return [f"{field.name}[{i}]" for i in range(count)] if field.count_field else [field.name]
 
 
-def _result(tensor: Tensor, scalar: bool) -> Result:
+def result_for(tensor: Tensor, scalar: bool) -> Result:
     size = tensor.total_bytes
     buffer = c_desc("drx_buffer_desc", size=size, flags=lib.DRX_BUFFER_UNINITIALIZED)
     if tensor.dtype in WIDENED:
@@ -128,8 +140,8 @@ def _result(tensor: Tensor, scalar: bool) -> Result:
     return Result(() if scalar else tensor.shape, np.dtype(tensor.dtype), size, buffer, None)
 
 
-def prepare(op: Operator, values: dict[str, Any], device: Device) -> Prepared:
-    """`values` has the arguments that are not None, with every tensor on the device."""
+def describe(op: Operator, values: dict[str, Any]) -> Call:
+    """`values` has the arguments that are not None."""
     if "out" in values and values.keys() & {"shape", "dtype"}:
         raise InvalidArgumentError(f"{op.name}: give `out`, or `shape` and `dtype`, not both")
     fields, scalar = _inputs(op, values)
@@ -139,18 +151,24 @@ def prepare(op: Operator, values: dict[str, Any], device: Device) -> Prepared:
     wanted, outputs = _wanted(op, values), []
     for field, tensors in zip(wanted, _choices(op, wanted, values), strict=True):
         fields[field.name] = tensors if field.count_field else tensors[0]
-        outputs += _names(field, len(tensors))
-    desc = Desc(op.name, **fields).with_outputs()
+        outputs += port_names(field, len(tensors))
+    single = len(wanted) == 1 and not wanted[0].count_field and "outputs" not in values
+    return Call(Desc(op.name, **fields).with_outputs(), outputs, single, scalar)
+
+
+def prepare(op: Operator, values: dict[str, Any], device: Device) -> Prepared:
+    """`values` are as for describe(), with every tensor on the device."""
+    call = describe(op, values)
+    desc, outputs = call.desc, call.outputs
     function = Function(desc, device=device, deterministic=values.get("deterministic", False))
 
     inputs = {field.parameter: field for field in op.inputs}
     names = []
     for key, value in values.items():
         if key in inputs:
-            names += _names(inputs[key], len(listed(value)))
+            names += port_names(inputs[key], len(listed(value)))
         elif key == "out":
             names += outputs
     fresh = [] if "out" in values else outputs
-    results = [_result(tensor, scalar) for name in fresh if (tensor := desc.outputs[name])]
-    single = len(wanted) == 1 and not wanted[0].count_field and "outputs" not in values
-    return Prepared(Ports(function, names + fresh), results, single)
+    results = [result_for(tensor, call.scalar) for name in fresh if (tensor := desc.outputs[name])]
+    return Prepared(Ports(function, names + fresh), results, call.single)
