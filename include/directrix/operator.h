@@ -63,7 +63,8 @@ typedef struct drx_function_desc {
     const struct DML_GRAPH_DESC *graph;
 } drx_function_desc;
 
-/** Creates, compiles and initialises an operator or graph, and allocates the memory that it needs. */
+/** Creates, compiles and initialises an operator or graph, and allocates the memory that it needs.
+ */
 DRX_API drx_status drx_function_create(drx_device *device, const drx_function_desc *desc,
                                        drx_function **out);
 
@@ -99,7 +100,8 @@ DRX_API drx_status drx_operator_create(const struct DML_OPERATOR_DESC *desc, drx
 /** Releases the handle. What was compiled from it stays usable. */
 DRX_API void drx_operator_release(drx_operator *op);
 
-/** The value for DML_OPERATOR_GRAPH_NODE_DESC.Operator. It is no COM object, and lives as `op` does. */
+/** The value for DML_OPERATOR_GRAPH_NODE_DESC.Operator. It is no COM object, and lives as `op`
+ * does. */
 DRX_API struct IDMLOperator *drx_operator_as_dml(drx_operator *op);
 
 typedef struct drx_operator_compile_desc {
@@ -119,7 +121,8 @@ DRX_API drx_status drx_operator_compile(drx_device *device, const drx_operator *
  * initialised and bound as an operator is, with the graph's inputs and outputs for its tensors. It
  * needs nothing of the graph's operators or constants afterwards. `desc` may be NULL.
  */
-DRX_API drx_status drx_operator_graph_compile(drx_device *device, const struct DML_GRAPH_DESC *graph,
+DRX_API drx_status drx_operator_graph_compile(drx_device *device,
+                                              const struct DML_GRAPH_DESC *graph,
                                               const drx_operator_compile_desc *desc,
                                               drx_dispatchable **out);
 

@@ -14,7 +14,7 @@ static drx_port scratch_port(const char *name, uint32_t alignment)
 }
 
 drx_dispatchable *drx_dispatchable_new(drx_device *device, const char *name, uint32_t inputs,
-                                          uint32_t outputs)
+                                       uint32_t outputs)
 {
     drx_dispatchable *self = DRX_NEW(drx_dispatchable);
     if (!self)
@@ -79,8 +79,10 @@ static drx_status await_initializer(drx_dispatchable *self)
         return drx_fail_memory();
     DRX_TRY(drx_latch_create(
         self->device, self->name,
-        self->constants ? "it has a persistent buffer, so an initializer must be submitted for it first" :
-        "it has OWNED_BY_DML tensors, so an initializer must be submitted for it first", &latch));
+        self->constants
+            ? "it has a persistent buffer, so an initializer must be submitted for it first"
+            : "it has OWNED_BY_DML tensors, so an initializer must be submitted for it first",
+        &latch));
     self->latches.items[self->latches.count++] = (drx_latch_use){.latch = latch};
     return DRX_OK;
 }
@@ -97,7 +99,8 @@ drx_status drx_dispatchable_build(drx_dispatchable *self, drx_plan *plan)
     return drx_program_create(self->device, plan, &self->program);
 }
 
-drx_status drx_dispatchable_finish(drx_dispatchable *self, drx_status status, drx_dispatchable **out)
+drx_status drx_dispatchable_finish(drx_dispatchable *self, drx_status status,
+                                   drx_dispatchable **out)
 {
     if (status == DRX_OK) {
         *out = self;
@@ -129,7 +132,8 @@ drx_status drx_compile_desc_read(const drx_operator_compile_desc *desc, uint32_t
 {
     DRX_TRY(DRX_DESC_READ(drx_operator_compile_desc, out, desc));
     DRX_TRY(drx_check_flags("flags", out->flags, flags));
-    DRX_TRY(drx_enum_check(&drx_enum_execution_flags.info, "execution_flags", out->execution_flags));
+    DRX_TRY(
+        drx_enum_check(&drx_enum_execution_flags.info, "execution_flags", out->execution_flags));
     return drx_check_flags("reserved", out->reserved, 0);
 }
 

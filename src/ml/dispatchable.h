@@ -1,4 +1,5 @@
-/* A compiled operator, graph or initialiser: a program, and what must be bound to each of its slots. */
+/* A compiled operator, graph or initialiser: a program, and what must be bound to each of its
+ * slots. */
 #ifndef DRX_ML_DISPATCHABLE_H
 #define DRX_ML_DISPATCHABLE_H
 

@@ -132,7 +132,8 @@ static drx_status run_initializer(const drx_function *function, drx_dispatchable
         return drx_fail_memory();
     bound[initializer->input_count] = function->persistent;
     uint32_t temporary = drx_temporary_port(initializer);
-    drx_status status = allocate(initializer->device, &initializer->ports[temporary].operand, &bound[temporary]);
+    drx_status status =
+        allocate(initializer->device, &initializer->ports[temporary].operand, &bound[temporary]);
     for (uint32_t i = 0; status == DRX_OK && i < initializer->input_count; i++)
         status = bind_owned(initializer, i, &by_port[i], &bound[i]);
     if (status == DRX_OK)
@@ -173,7 +174,8 @@ static drx_status initialize(drx_function *function, const drx_function_desc *de
 
 static drx_status compile(drx_device *device, const drx_function_desc *desc, drx_dispatchable **out)
 {
-    const drx_operator_compile_desc *options = DRX_DESC(drx_operator_compile_desc, .flags = desc->flags, .execution_flags = desc->execution_flags);
+    const drx_operator_compile_desc *options = DRX_DESC(
+        drx_operator_compile_desc, .flags = desc->flags, .execution_flags = desc->execution_flags);
     if (desc->graph)
         return drx_operator_graph_compile(device, desc->graph, options, out);
     drx_operator *op;
@@ -194,7 +196,9 @@ drx_status drx_function_create(drx_device *device, const drx_function_desc *desc
     DRX_TRY(DRX_DESC_READ(drx_function_desc, &given, desc));
     DRX_TRY(drx_check_flags("reserved", given.reserved, 0));
     if (!given.op == !given.graph)
-        return drx_fail(DRX_INVALID_ARGUMENT, "drx_function_desc: %s; give one", given.op ? "`op` and `graph` are both set" : "`op` is NULL, and so is `graph`");
+        return drx_fail(DRX_INVALID_ARGUMENT, "drx_function_desc: %s; give one",
+                        given.op ? "`op` and `graph` are both set"
+                                 : "`op` is NULL, and so is `graph`");
 
     drx_function *function = DRX_NEW(drx_function);
     if (!function)

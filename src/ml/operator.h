@@ -29,7 +29,7 @@ struct drx_operator {
     /* The inputs, then the outputs, with absent ones and each element of an array. */
     drx_operand *operands;
     uint32_t input_count, output_count;
-    bool inferring; /* its outputs are being inferred, so all are absent */
+    bool inferring;                      /* its outputs are being inferred, so all are absent */
     const struct drx_epilogue *epilogue; /* NULL, unless the row takes one; see glsl.h */
     uint64_t persistent_bytes;
     const void *dml_tag; /* drx_operator_as_dml() points here */

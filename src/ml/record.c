@@ -127,7 +127,9 @@ drx_status drx_dispatchable_record(drx_dispatchable *dispatchable, drx_list *lis
     for (uint32_t i = 0; i < ports; i++)
         slots[i] = (drx_slot){bound[i].buffer, bound[i].offset};
     for (uint32_t i = ports; i < count; i++)
-        slots[i].buffer = dispatchable->is_initializer ? dispatchable->operators[i - ports]->constants : dispatchable->constants;
+        slots[i].buffer = dispatchable->is_initializer
+                              ? dispatchable->operators[i - ports]->constants
+                              : dispatchable->constants;
     drx_status status =
         drx_program_record(dispatchable->program, list, slots, count, dispatchable->latches.items,
                            dispatchable->latches.count);

@@ -29,7 +29,7 @@ def run(drx, dispatchable, *flags, status=0, **bindings):
 
 @pytest.mark.parametrize("unfused", [False, True])
 def test_a_graph_runs(drx, unfused):
-    result = run(drx, graph(unfused=unfused), "--plan")
+    result = run(drx, graph(unfused=unfused), "--print_plan")
     assert printed(result.stdout)[0] == "3, 7, 16, 29"
     assert ("one kernel: scale, shift" in result.stdout) != unfused
     assert "warning" not in result.stderr
@@ -44,15 +44,23 @@ def test_arrays_of_tensors_take_arrays_of_names(drx):
     halves = [tensor(2), tensor(2)]
     split = {"InputTensor": tensor(4), "OutputCount": 2, "OutputTensors": halves, "Axis": 0}
     join = {"InputCount": 2, "InputTensors": halves, "OutputTensor": tensor(4), "Axis": 0}
-    split |= {"type": "SPLIT", "inputs": {"InputTensor": "x"}, "outputs": {"OutputTensors": ["a", "b"]}}
-    join |= {"type": "JOIN", "inputs": {"InputTensors": ["b", "a"]}, "outputs": {"OutputTensor": "y"}}
+    split |= {
+        "type": "SPLIT",
+        "inputs": {"InputTensor": "x"},
+        "outputs": {"OutputTensors": ["a", "b"]},
+    }
+    join |= {
+        "type": "JOIN",
+        "inputs": {"InputTensors": ["b", "a"]},
+        "outputs": {"OutputTensor": "y"},
+    }
     result = run(drx, {"type": "dmlGraph", "nodes": {"split": split, "join": join}})
     assert printed(result.stdout)[0] == "3, 4, 1, 2"
 
 
 def test_one_operator_compiles_as_a_graph(drx):
     one = {**scan(4), "dmlCompileType": "DmlCompileGraph"}
-    result = run(drx, one, "--plan", InputTensor="X", OutputTensor="Y")
+    result = run(drx, one, "--print_plan", InputTensor="X", OutputTensor="Y")
     assert printed(result.stdout)[0] == "1, 3, 6, 10"
     assert "in each run:" in result.stdout
 
@@ -61,10 +69,19 @@ def test_one_operator_compiles_as_a_graph(drx):
     ("dispatchable", "message"),
     [
         ({"type": "dmlGraph", "nodes": {}}, "g.nodes: "),
-        (graph({"more": binary("ADD", "x", "x", "sum")}), "more.outputs.OutputTensor: 'sum' is already"),
-        (graph({"shift": binary("ADD", "product", "y", "sum")}, outputs=["y"]), "may have no cycle"),
+        (
+            graph({"more": binary("ADD", "x", "x", "sum")}),
+            "more.outputs.OutputTensor: 'sum' is already",
+        ),
+        (
+            graph({"shift": binary("ADD", "product", "y", "sum")}, outputs=["y"]),
+            "may have no cycle",
+        ),
         (graph({"shift": binary("ADD", "prodcut", "c", "sum")}), "its bindings lack prodcut"),
-        (graph({"scan": {**scan(4), "outputs": {"OutputTensor": "y"}}}), "its inputs lack InputTensor"),
+        (
+            graph({"scan": {**scan(4), "outputs": {"OutputTensor": "y"}}}),
+            "its inputs lack InputTensor",
+        ),
         (graph({"scan": {**scan(4), "inputs": {"X": "sum"}}}), "no such input; it has InputTensor"),
         (graph({"scan": scan(4, Axis=1)}), "nodes.scan: CUMULATIVE_SUMMATION: Axis is 1"),
         (graph(outputs=["y", "x"]), "outputs[1]: no node writes 'x'"),

@@ -6,7 +6,12 @@
 #include <string.h>
 
 #define BUFFER(buffer, size)                                                                       \
-    {DML_BINDING_TYPE_BUFFER, &(DML_BUFFER_BINDING){drx_buffer_as_dml(buffer), 0, size}}
+    {                                                                                              \
+        DML_BINDING_TYPE_BUFFER, &(DML_BUFFER_BINDING)                                             \
+        {                                                                                          \
+            drx_buffer_as_dml(buffer), 0, size                                                     \
+        }                                                                                          \
+    }
 
 static drx_operator *create(const DML_OPERATOR_DESC *desc)
 {
@@ -66,7 +71,8 @@ static void start(sample *s)
                   .desc = {2, 1, 4, s->nodes, 2, s->edges, 1, s->edges + 5, 3, s->edges + 2}};
     const DML_TENSOR_DESC *x = &TENSOR(FLOAT32, 4)->desc;
     set_operator(s, LAST, create_add(NULL));
-    set_operator(s, SCAN, create(OPERATOR(CUMULATIVE_SUMMATION, .InputTensor = x, .OutputTensor = x)));
+    set_operator(s, SCAN,
+                 create(OPERATOR(CUMULATIVE_SUMMATION, .InputTensor = x, .OutputTensor = x)));
     set_operator(s, FIRST, create_add(owned(TENSOR(FLOAT32, 4))));
     for (size_t i = 0; i < 2; i++) {
         s->edges[i] = (DML_GRAPH_EDGE_DESC){DML_GRAPH_EDGE_TYPE_INPUT, &s->inputs[i]};
@@ -154,9 +160,13 @@ static void check_short_form(sample *s, const char *input, const char *output)
                                   &function));
     drx_buffer *x = test_buffer(xs, sizeof xs), *y = test_buffer(NULL, sizeof ys);
     drx_list *list = test_list();
-    assert_fails(drx_list_call(list, function, DRX_DESC(drx_call_desc, DRX_BINDINGS({input, x}, {output, x}))),
+    assert_fails(drx_list_call(list, function,
+                               DRX_DESC(drx_call_desc,
+                                        DRX_BINDINGS({input, .buffer = x}, {output, .buffer = x}))),
                  DRX_INVALID_ARGUMENT, "does not run in place");
-    assert_ok(drx_list_call(list, function, DRX_DESC(drx_call_desc, DRX_BINDINGS({input, x}, {output, y}))));
+    assert_ok(drx_list_call(
+        list, function,
+        DRX_DESC(drx_call_desc, DRX_BINDINGS({input, .buffer = x}, {output, .buffer = y}))));
     drx_function_release(function);
     test_submit(list);
     assert_buffer_equal(y, ys, sizeof ys);
@@ -222,8 +232,9 @@ static void directmls_rules_hold(void **state)
     REFUSE(set_operator(&s, LAST, create_add(owned(TENSOR(FLOAT32, 4)))), "is OWNED_BY_DML, so");
     REFUSE(set_operator(&s, LAST, create_add(STRIDED_TENSOR(FLOAT32, UINTS(2), 4))),
            "TotalTensorSizeInBytes is 16 for OutputTensor of scan and 28");
-    REFUSE(set_operator(&s, LAST, create(OPERATOR(MEAN_VARIANCE_NORMALIZATION1, .InputTensor = x, .OutputTensor = x,
-                                        .AxisCount = 1, .Axes = UINTS(0)))),
+    REFUSE(set_operator(&s, LAST,
+                        create(OPERATOR(MEAN_VARIANCE_NORMALIZATION1, .InputTensor = x,
+                                        .OutputTensor = x, .AxisCount = 1, .Axes = UINTS(0)))),
            "created without ScaleTensor");
 }
 
@@ -242,7 +253,8 @@ static void a_very_deep_graph_compiles(void **state)
         between[i] = (DML_INTERMEDIATE_GRAPH_EDGE_DESC){.FromNodeIndex = i + 1, .ToNodeIndex = i};
         edges[i] = (DML_GRAPH_EDGE_DESC){DML_GRAPH_EDGE_TYPE_INTERMEDIATE, &between[i]};
     }
-    const DML_GRAPH_EDGE_DESC in = {DML_GRAPH_EDGE_TYPE_INPUT, &(DML_INPUT_GRAPH_EDGE_DESC){.ToNodeIndex = COUNT - 1}};
+    const DML_GRAPH_EDGE_DESC in = {DML_GRAPH_EDGE_TYPE_INPUT,
+                                    &(DML_INPUT_GRAPH_EDGE_DESC){.ToNodeIndex = COUNT - 1}};
     const DML_GRAPH_EDGE_DESC out = {DML_GRAPH_EDGE_TYPE_OUTPUT, &(DML_OUTPUT_GRAPH_EDGE_DESC){0}};
     const DML_GRAPH_DESC desc = {1, 1, COUNT, nodes, 1, &in, 1, &out, COUNT - 1, edges};
     drx_dispatchable *graph;

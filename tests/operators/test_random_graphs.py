@@ -54,7 +54,9 @@ class Builder:
 
     def partner(self, x):
         """An earlier tensor that broadcasts to x, or a new one."""
-        fitting = [p for p in self.pool if all(a in (1, b) for a, b in zip(p.shape, x.shape, strict=True))]
+        fitting = [
+            p for p in self.pool if all(a in (1, b) for a, b in zip(p.shape, x.shape, strict=True))
+        ]
         if self.random.random() < 0.6:
             return self.pick(fitting)
         return self.leaf(tuple(self.pick([1, size]) for size in x.shape))
@@ -95,7 +97,9 @@ def narrow(b, g, x):
 
 def constant_work(b, g, x):
     y, z = b.weights(x.shape), b.weights(x.shape)
-    return [Pair(x.value + (y.value * z.value - y.value), x.wanted + y.wanted * z.wanted - y.wanted)]
+    return [
+        Pair(x.value + (y.value * z.value - y.value), x.wanted + y.wanted * z.wanted - y.wanted)
+    ]
 
 
 def transpose(b, g, x):
@@ -199,7 +203,10 @@ def convolution(b, g, x):
 
 COMMON = [unary] * 3 + [binary] * 6 + [transpose] * 3 + [reshape] * 2
 COMMON += [constant_work, window, window, split, join, total, scan]
-STEPS = {"int32": [*COMMON, select, narrow], "float32": [*COMMON, softmax] + [product, convolution] * 2}
+STEPS = {
+    "int32": [*COMMON, select, narrow],
+    "float32": [*COMMON, softmax] + [product, convolution] * 2,
+}
 
 
 def pytest_generate_tests(metafunc):

@@ -66,7 +66,8 @@ drx_status drx_operator_graph_compile(drx_device *device, const DML_GRAPH_DESC *
     DRX_REQUIRE(device);
     DRX_REQUIRE(graph);
     drx_operator_compile_desc options;
-    DRX_TRY(drx_compile_desc_read(desc, DRX_OPERATOR_DETERMINISTIC | DRX_OPERATOR_UNFUSED, &options));
+    DRX_TRY(
+        drx_compile_desc_read(desc, DRX_OPERATOR_DETERMINISTIC | DRX_OPERATOR_UNFUSED, &options));
     drx_dag dag = {0};
     drx_status status = drx_dag_read_desc(&dag, graph);
     if (status == DRX_OK)

@@ -48,8 +48,8 @@ typedef struct drx_dag_node {
     bool stored; /* its result is needed in memory */
     /* A root's. */
     uint32_t first;
-    uint32_t host;        /* the node whose epilogue the group is, or DRX_DAG_NONE */
-    uint32_t length;      /* of the list */
+    uint32_t host;         /* the node whose epilogue the group is, or DRX_DAG_NONE */
+    uint32_t length;       /* of the list */
     uint32_t tensor_count; /* read and written, at most */
 } drx_dag_node;
 

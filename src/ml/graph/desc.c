@@ -138,7 +138,8 @@ static drx_status connect(const reader *from, uint32_t node, uint32_t input, uin
     const entry *found = &from->entries[node];
     if (found->node == DRX_DAG_NONE)
         return drx_fail(DRX_INVALID_ARGUMENT,
-                        "ToNodeIndex is %" PRIu32 "; that is a constant, which has no inputs", node);
+                        "ToNodeIndex is %" PRIu32 "; that is a constant, which has no inputs",
+                        node);
     const drx_operator *op = &from->dag->nodes.items[found->node].op;
     DRX_TRY(check_index("ToNodeInputIndex", input, "the node's inputs", op->input_count));
     *out = (end){found->label, &op->operands[input], value};
@@ -235,10 +236,9 @@ static drx_status read_edges(const reader *from, const char *name, const DML_GRA
     for (uint32_t i = 0; i < count; i++) {
         drx_status status;
         if (edges[i].Type != type)
-            status = drx_fail(DRX_INVALID_ARGUMENT,
-                              "Type is %" PRIu32 "; it must be DML_GRAPH_EDGE_TYPE_%s",
-                              (uint32_t)edges[i].Type,
-                              drx_enum_name(&drx_enum_graph_edge_type.info, type));
+            status = drx_fail(
+                DRX_INVALID_ARGUMENT, "Type is %" PRIu32 "; it must be DML_GRAPH_EDGE_TYPE_%s",
+                (uint32_t)edges[i].Type, drx_enum_name(&drx_enum_graph_edge_type.info, type));
         else if (!edges[i].Desc)
             status = drx_fail(DRX_INVALID_ARGUMENT, "Desc is NULL");
         else

@@ -49,8 +49,8 @@ static uint64_t place_lasting(const drx_dag *dag, const phase *setup, const phas
     uint64_t constant_bytes = 0, *kept = &self->ports[persistent].operand.total_bytes;
     for (size_t v = 0; v < dag->values.count; v++) {
         const drx_dag_value *value = &dag->values.items[v];
-        drx_plan_place place = {value->port == DRX_DAG_NONE ? drx_temporary_port(self) : value->port,
-                                0};
+        drx_plan_place place = {
+            value->port == DRX_DAG_NONE ? drx_temporary_port(self) : value->port, 0};
         if (value->kind == DRX_DAG_CONSTANT && (setup->lives[v].end || run->lives[v].end))
             place = reserve(drx_constants_slot(self), &constant_bytes, value->bytes);
         else if (value->early && run->lives[v].end)

@@ -44,8 +44,7 @@ drx_status drx_dag_plan(drx_dag *dag, bool early, drx_planner *planner)
         planner->temporary_bytes = 0;
         drx_status status = plan_group(dag, node, planner);
         if (status != DRX_OK)
-            return drx_annotate(status, "%s",
-                                dag->nodes.items[DRX_MIN(n, node->host)].label);
+            return drx_annotate(status, "%s", dag->nodes.items[DRX_MIN(n, node->host)].label);
         dag->values.items[planner->temporary_slot].bytes = planner->temporary_bytes;
     }
     if (!early)

@@ -79,8 +79,8 @@ drx_status drx_dag_make_views(drx_dag *dag)
         for (uint32_t i = 0; i < node->op.output_count; i++) {
             const drx_tensor *output = drx_dag_tensor(node, node->op.input_count + i);
             drx_tensor source;
-            gone += source_of(node, output, &position, &source) &&
-                    redirect_reads(dag, output, &source);
+            gone +=
+                source_of(node, output, &position, &source) && redirect_reads(dag, output, &source);
         }
         if (gone == node->op.output_count)
             drx_text_printf(&dag->notes, "as strides: %s\n", node->label);

@@ -8,7 +8,7 @@
 struct operator_state {
     DML_OPERATOR_DESC desc;
     struct operator_graph graph; /* compiled in place of `desc` if it has nodes */
-    const char *kind; /* for errors */
+    const char *kind;            /* for errors */
     struct ports ports;
     uint32_t execution_flags;
     bool deterministic, unfused;
@@ -192,11 +192,13 @@ static bool read_call(const struct job *job, const struct dispatchable *self,
 static bool compile(drx_device *device, struct dispatchable *self)
 {
     struct operator_state *op = self->state;
-    drx_function_desc *desc =
-        DRX_DESC(drx_function_desc, .op = op->graph.nodes ? NULL : &op->desc, .graph = op->graph.nodes ? &op->graph.desc : NULL, .execution_flags = op->execution_flags,
-                 .flags = (op->deterministic ? DRX_OPERATOR_DETERMINISTIC : 0) | (op->unfused ? DRX_OPERATOR_UNFUSED : 0),
-                 .bindings = resolve(op, self->place, &op->owned, true),
-                 .binding_count = op->owned.count, .binding_stride = sizeof(drx_binding));
+    drx_function_desc *desc = DRX_DESC(
+        drx_function_desc, .op = op->graph.nodes ? NULL : &op->desc,
+        .graph = op->graph.nodes ? &op->graph.desc : NULL, .execution_flags = op->execution_flags,
+        .flags = (op->deterministic ? DRX_OPERATOR_DETERMINISTIC : 0) |
+                 (op->unfused ? DRX_OPERATOR_UNFUSED : 0),
+        .bindings = resolve(op, self->place, &op->owned, true), .binding_count = op->owned.count,
+        .binding_stride = sizeof(drx_binding));
     return desc->bindings &&
            succeeded(self->place, drx_function_create(device, desc, &op->function));
 }

@@ -11,8 +11,11 @@ static const struct {
     const char *name;
     const struct dispatchable_type *type;
 } dispatchable_types[] = {
-    {"hlsl", &hlsl_dispatchable},       {"glsl", &glsl_dispatchable},
-    {"dmlGraph", &operator_graph_dispatchable}, {"workGraph", &graph_dispatchable}, {"onnx", NULL},
+    {"hlsl", &hlsl_dispatchable},
+    {"glsl", &glsl_dispatchable},
+    {"dmlGraph", &operator_graph_dispatchable},
+    {"workGraph", &graph_dispatchable},
+    {"onnx", NULL},
     {"dmlSerializedGraph", NULL},
 };
 

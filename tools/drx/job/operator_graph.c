@@ -7,7 +7,7 @@
 
 /* Where a node writes or reads a named tensor. */
 struct mention {
-    const char *name, *place;            /* NULL until the job names it */
+    const char *name, *place;             /* NULL until the job names it */
     const DML_BUFFER_TENSOR_DESC *tensor; /* NULL for a constant's own */
     uint32_t node, index;
     enum { WRITES, READS, IS_OUTPUT } role;
@@ -76,7 +76,8 @@ static bool name_ports(const struct graph_node *node, const struct node *parent,
             continue;
         }
         for (struct node_iterator one = {0}; node_next(&each.node, &one);)
-            if (one.node.json && !name_port(node, reads, pool_format("%s[%zu]", each.node.key, one.node.index),
+            if (one.node.json &&
+                !name_port(node, reads, pool_format("%s[%zu]", each.node.key, one.node.index),
                            &one.node))
                 return false;
     }
@@ -208,8 +209,9 @@ static void describe_nodes(struct operator_graph *graph)
     DML_GRAPH_NODE_DESC *nodes = pool_alloc(graph->desc.NodeCount, sizeof *nodes);
     for (uint32_t n = 0; n < graph->desc.NodeCount; n++) {
         const struct graph_node *node = &graph->nodes[n];
-        nodes[n] = node->op ? (DML_GRAPH_NODE_DESC){DML_GRAPH_NODE_TYPE_OPERATOR, &node->as_operator}
-                            : (DML_GRAPH_NODE_DESC){DML_GRAPH_NODE_TYPE_CONSTANT, &node->as_constant};
+        nodes[n] = node->op
+                       ? (DML_GRAPH_NODE_DESC){DML_GRAPH_NODE_TYPE_OPERATOR, &node->as_operator}
+                       : (DML_GRAPH_NODE_DESC){DML_GRAPH_NODE_TYPE_CONSTANT, &node->as_constant};
     }
     graph->desc.Nodes = nodes;
 }

@@ -56,7 +56,9 @@ class Value:
     def dtype(self) -> str:
         return self.tensor.dtype
 
-    def view(self, shape: Shape, strides: Shape | None = None, dtype: DTypeLike | None = None) -> Value:
+    def view(
+        self, shape: Shape, strides: Shape | None = None, dtype: DTypeLike | None = None
+    ) -> Value:
         """The same bytes as another tensor. Strides are in elements."""
         old = self.tensor
         steps = None if strides is None else as_shape(strides)
@@ -159,7 +161,8 @@ class Graph:
         function = Function(desc, owned, device=device, deterministic=deterministic, fuse=fuse)
         tensors = {name: value.tensor for name, value in results.items()}
         inputs = {name: tensor for name in self._inputs if (tensor := desc.inputs[name])}
-        return CompiledGraph(function, inputs, tensors)
+        ports = [port for name, port in zip(desc.inputs, desc.ports, strict=True) if name in inputs]
+        return CompiledGraph(function, Ports(function, [*ports, *tensors]), inputs, tensors)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in _operator_names():
@@ -225,11 +228,14 @@ class CompiledGraph:
     """Takes an array for each input, by position or name, and gives the output, or a tuple."""
 
     def __init__(
-        self, function: Function, inputs: dict[str, Tensor], outputs: dict[str, Tensor]
+        self,
+        function: Function,
+        ports: Ports,
+        inputs: dict[str, Tensor],
+        outputs: dict[str, Tensor],
     ) -> None:
         self.function = function
         self._inputs, self._outputs = inputs, outputs
-        ports = Ports(function, [*inputs, *outputs])
         results = [_prepare.result_for(tensor, False) for tensor in outputs.values()]
         self._allocating = _prepare.Prepared(ports, results, len(results) == 1)
         self._filling = _prepare.Prepared(ports, [], False)

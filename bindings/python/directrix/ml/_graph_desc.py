@@ -37,6 +37,7 @@ class GraphDesc:
         }
         self.inputs: dict[str, Tensor | None] = {}
         self.outputs: dict[str, Tensor | None] = {}
+        self.ports: list[str] = []  # what binds each input; one with no edge has only its number
         self._numbers: dict[Node, int] = {}  # among the inputs, or among the other nodes
         for node in nodes:
             self._add_node(node)
@@ -61,6 +62,7 @@ class GraphDesc:
         content = node.content
         if isinstance(content, Tensor):
             self._numbers[node] = len(self.inputs)
+            self.ports.append(f"Inputs[{len(self.inputs)}]")
             self.inputs[node.name] = content
             return
         number = self._numbers[node] = len(self._lists["Node"])
@@ -76,6 +78,7 @@ class GraphDesc:
             source = node.reads[port]
             start, name = self._numbers[source.node], source.node.name
             if isinstance(source.node.content, Tensor):
+                self.ports[start] = name
                 self._add("InputEdge", "EDGE", "INPUT", start, number, index, name=name)
             else:
                 ends = start, source.index, number, index
