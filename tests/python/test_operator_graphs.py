@@ -44,6 +44,13 @@ def test_a_chain_is_one_kernel_with_the_same_bits(dtype):
     np.testing.assert_array_equal(fused(a).numpy(), wanted)
 
 
+def test_a_fused_cast_still_rounds():
+    g, x = start(random(2))
+    compiled = g.compile(g.cast(g.cast(x, dtype=np.float16), dtype=np.float32))
+    assert len(steps(compiled)) == 1
+    assert compiled([2049, 1e6]).numpy().tolist() == [2048, np.inf]
+
+
 def test_a_chain_stores_what_others_need():
     a = random(4, 8)
     g, x = start(a)

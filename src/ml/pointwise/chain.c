@@ -111,6 +111,14 @@ void drx_chain_print_stages(const drx_chain *chain, drx_glsl *glsl, const char *
     }
 }
 
+/* Drivers drop a conversion to float16 and back, and with it the rounding. They cannot see through
+ * this 0. */
+static const char *keep_rounding(const drx_chain_value *value)
+{
+    bool rounded = value->data_type == DML_TENSOR_DATA_TYPE_FLOAT16 && !drx_chain_is_input(value);
+    return rounded ? " ^ (gl_NumWorkGroups.z - 1u)" : "";
+}
+
 void drx_chain_print_calls(const drx_chain *chain, const char *name, drx_text *out)
 {
     for (uint32_t v = 0; v < chain->value_count; v++) {
@@ -123,7 +131,8 @@ void drx_chain_print_calls(const drx_chain *chain, const char *name, drx_text *o
         for (uint32_t i = 0; i < value->argument_count; i++) {
             if (value->arguments[i] == DRX_CHAIN_ABSENT)
                 continue;
-            drx_text_printf(out, "%sv%" PRIu32, comma, value->arguments[i]);
+            drx_text_printf(out, "%sv%" PRIu32 "%s", comma, value->arguments[i],
+                            keep_rounding(&chain->values[value->arguments[i]]));
             comma = ", ";
         }
         drx_text_puts(out, ");\n");
