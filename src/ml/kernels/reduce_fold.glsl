@@ -3,6 +3,8 @@
 // A group is ACROSS lines wide and ALONG threads long, and takes one of the PARTS of its lines. A
 // thread's unit is LANES elements: neighbours in its line, or with COLUMNS one from each of so many
 // lines. It has a BATCH of units in flight. With HOLDS that is all of its share, so x is read once.
+// With RAGGED, rows start anywhere: the units are their aligned middle, and the few elements at
+// their ends go to one thread each.
 
 layout(local_size_x = ACROSS * ALONG) in;
 
@@ -89,10 +91,12 @@ void main()
 
 x_vec4 held[BATCH];
 State totals[OWN_LINES];
-uint units; // in this thread's part
+uint units;    // in this thread's part
+uint head;     // elements before the first unit
+uint end_step; // of this thread's element at an end, or LENGTH for none
 
 #define UNIT(i) (done + (i) * ALONG + along)
-#define STEP(i) ((part * PART_UNITS + UNIT(i)) * OWN_STEPS)
+#define STEP(i) ((part * PART_UNITS + UNIT(i)) * OWN_STEPS + head)
 #define EACH_UNIT(i) EACH(i, BATCH) if (UNIT(i) < units)
 #if HOLDS
 #define EACH_BATCH const uint done = 0u;
@@ -105,10 +109,10 @@ void load(uint done)
 {
     if (UNIT(BATCH - 1u) < units) {
         EACH(i, BATCH)
-            held[i] = x_fetch(line, STEP(i));
+            held[i] = x_fetch(line, STEP(i), 1u);
     } else {
         EACH_UNIT(i)
-            held[i] = x_fetch(line, STEP(i));
+            held[i] = x_fetch(line, STEP(i), 1u);
     }
 }
 
@@ -145,7 +149,7 @@ void fold(uint done)
     EACH(own, OWN_LINES)
         batch[own] = begin();
     EACH_UNIT(i) {
-        fetch_others(line, STEP(i));
+        fetch_others(line, STEP(i), 1u);
         EACH(lane, LANES)
             batch[OWNER(lane)] = visit(batch[OWNER(lane)], held[i][lane],
                                        position_at(line, STEP(i), lane), lane);
@@ -167,7 +171,7 @@ void store(uint done)
 {
     EACH_UNIT(i) {
         vec4 results = vec4(0.0);
-        fetch_others(line, STEP(i));
+        fetch_others(line, STEP(i), 1u);
         EACH(lane, LANES)
             results[lane] = y_finish(apply(totals[OWNER(lane)], held[i][lane],
                                            position_at(line, STEP(i), lane), lane),
@@ -182,10 +186,43 @@ void store(uint done)
 }
 #endif
 
+#if RAGGED && FOLDS
+void fold_end()
+{
+    x_t x = x_load(x_at(line, end_step, 0u));
+    fetch_others(line, end_step, 0u);
+    State state = visit(begin(), x, position_at(line, end_step, 0u), 0u);
+#if defined(TWO_PASSES)
+    state = revisit(turn(state), x);
+#endif
+    totals[0] = merge(totals[0], state);
+}
+#endif
+
+#if RAGGED && APPLIES
+void store_end()
+{
+    fetch_others(line, end_step, 0u);
+    float result =
+        apply(totals[0], x_load(x_at(line, end_step, 0u)), position_at(line, end_step, 0u), 0u);
+    y_store(y_at(line, end_step, 0u), y_finish(result, index_at(line, end_step, 0u)));
+}
+#endif
+
+void find_share()
+{
+    head = RAGGED == 1 ? -x_line(line) % LANES : 0u;
+    uint all_units = (LENGTH - head) / OWN_STEPS;
+    units = has_line ? min(all_units - part * PART_UNITS, PART_UNITS) : 0u;
+    end_step = along < head ? along : along + all_units * OWN_STEPS;
+    if (!has_line || part != 0u || along >= LENGTH - all_units * OWN_STEPS)
+        end_step = LENGTH;
+}
+
 void main()
 {
     find_place();
-    units = has_line ? min(LENGTH / OWN_STEPS - part * PART_UNITS, PART_UNITS) : 0u;
+    find_share();
 #if defined(totals_base)
     EACH(own, OWN_LINES)
         totals[own] = STORED(totals_base, has_line ? line + own : 0u);
@@ -198,6 +235,10 @@ void main()
             fold(done);
         }
     }
+#if RAGGED
+    if (end_step != LENGTH)
+        fold_end();
+#endif
     EACH(own, OWN_LINES) {
         totals[own] = combine(totals[own]);
         if (has_line && along == 0u) {
@@ -212,6 +253,10 @@ void main()
 #if APPLIES
     EACH(own, OWN_LINES)
         totals[own] = settle(totals[own]);
+#if RAGGED
+    if (end_step != LENGTH)
+        store_end();
+#endif
     EACH_BATCH {
 #if !HOLDS || !FOLDS || defined(totals_base)
         load(done);

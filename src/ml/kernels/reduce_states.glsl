@@ -110,8 +110,8 @@ State guess_value(State guess, float x)
 
 State guess_position(State guess, float x, uint position)
 {
-    if (x == REALS(guess).y)
-        guess.x = max(guess.x, LAST == 1 ? position + 1u : ~position);
+    uint rank = LAST == 1 ? position + 1u : ~position;
+    guess.x = max(guess.x, mix(0u, rank, x == REALS(guess).y));
     return guess;
 }
 #endif

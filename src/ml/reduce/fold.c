@@ -22,6 +22,7 @@ typedef struct layout {
     const drx_fold *fold;
     drx_dimensions lines, steps; /* the dimensions that are kept, and those that are folded */
     drx_fold_work work;
+    bool ragged; /* its rows are contiguous, but start anywhere */
 } layout;
 
 /* One dispatch of a fold. A range that it lacks has no size. */
@@ -81,8 +82,21 @@ static const drx_dimensions *lane_dimensions(const layout *of)
     return of->work.columns ? &of->lines : &of->steps;
 }
 
+/* The shortest row whose ends are worth treating apart; it has a thread for each of their six. */
+enum { MIN_RAGGED_LENGTH = 128 };
+
+static bool lies_as_input(const layout *of, size_t tensor)
+{
+    bool same = inner_stride(&of->steps, tensor) == 1;
+    for (uint32_t d = 0; d < of->lines.rank; d++)
+        same &= of->lines.strides[tensor][d] == of->lines.strides[X][d];
+    return same;
+}
+
 static bool has_vectors(const layout *of, size_t tensor)
 {
+    if (of->ragged)
+        return (tensor == X || tensor == Y) && lies_as_input(of, tensor);
     const drx_dimensions *inner = lane_dimensions(of);
     const drx_dimensions *outer = of->work.columns ? &of->steps : &of->lines;
     bool aligned = inner->sizes[inner->rank - 1] % 4 == 0 && inner_stride(inner, tensor) == 1;
@@ -113,8 +127,9 @@ static layout lay_out(const drx_fold *fold)
         all[i] = &views[i];
     }
     const drx_dimensions dimensions = drx_dimensions_of(all, TENSORS);
-    layout of = {
-        fold, keep_axes(&dimensions, ~fold->axes), keep_axes(&dimensions, fold->axes), {0}};
+    layout of = {.fold = fold,
+                 .lines = keep_axes(&dimensions, ~fold->axes),
+                 .steps = keep_axes(&dimensions, fold->axes)};
     of.work = (drx_fold_work){.lines = drx_dimensions_count(&of.lines),
                               .length = drx_dimensions_count(&of.steps),
                               .element_bytes = drx_data_type_get(x->data_type)->bits / 8,
@@ -122,6 +137,8 @@ static layout lay_out(const drx_fold *fold)
                               .applies = !fold->result};
     of.work.columns = of.work.length == 1 || (of.work.lines > 1 && inner_stride(&of.lines, X) <
                                                                        inner_stride(&of.steps, X));
+    of.ragged = !of.work.columns && !has_vectors(&of, X) && of.steps.rank == 1 &&
+                inner_stride(&of.steps, X) == 1 && of.work.length >= MIN_RAGGED_LENGTH;
     of.work.lanes = has_vectors(&of, X) ? 4 : 1;
     return of;
 }
@@ -140,19 +157,21 @@ static void print_places(const layout *of, uint32_t tensor, drx_text *text)
                     of->work.lanes == 4 && has_vectors(of, tensor));
 }
 
+/* A `spread` of 0 gives one element in every lane. */
 static void print_fetch(const layout *of, uint32_t tensor, drx_text *text)
 {
     const char *name = names[tensor];
-    drx_text_printf(text, "%s_vec4 %s_values;\n%s_vec4 %s_fetch(uint line, uint step) { return ",
-                    name, name, name, name);
+    drx_text_printf(
+        text, "%s_vec4 %s_values;\n%s_vec4 %s_fetch(uint line, uint step, uint spread) { return ",
+        name, name, name, name);
     if (of->work.lanes == 4 && has_vectors(of, tensor)) {
         drx_text_printf(text, "%s_load4(%s_at(line, step, 0u)); }\n", name, name);
         return;
     }
     drx_text_printf(text, "%s_vec4(", name);
     for (uint32_t lane = 0; lane < of->work.lanes; lane++)
-        drx_text_printf(text, "%s%s_load(%s_at(line, step, %" PRIu32 "u))", lane ? ", " : "", name,
-                        name, lane);
+        drx_text_printf(text, "%s%s_load(%s_at(line, step, %" PRIu32 "u * spread))",
+                        lane ? ", " : "", name, name, lane);
     drx_text_puts(text, "); }\n");
 }
 
@@ -171,10 +190,11 @@ static void declare_tensors(const layout *of, drx_glsl *glsl)
         if (i < DRX_FOLD_FIRST || i == X)
             print_fetch(of, i, &glsl->text);
     }
-    drx_text_puts(&glsl->text, "void fetch_others(uint line, uint step) {");
+    drx_text_puts(&glsl->text, "void fetch_others(uint line, uint step, uint spread) {");
     for (size_t i = 0; i < DRX_FOLD_FIRST; i++)
         if (fold->parts[i])
-            drx_text_printf(&glsl->text, " %s_values = %s_fetch(line, step);", names[i], names[i]);
+            drx_text_printf(&glsl->text, " %s_values = %s_fetch(line, step, spread);", names[i],
+                            names[i]);
     drx_text_puts(&glsl->text, " }\n");
 }
 
@@ -188,6 +208,7 @@ static void define_pass(const layout *of, const pass *step, drx_text *text)
     } defines[] = {
         {"COLUMNS", step->merges || of->work.columns},
         {"LANES", step->merges ? 1 : of->work.lanes},
+        {"RAGGED", of->ragged},
         {"WAVE", tiling->wave},
         {"ACROSS", tiling->across},
         {"ALONG", tiling->along},
