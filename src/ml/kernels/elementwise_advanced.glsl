@@ -199,6 +199,8 @@ float real_cosh(float x)
 float real_asinh(float x)
 {
     float a = abs(x);
+    if (a < 1e-4) // half of the least normal numbers would be flushed to 0
+        return x;
     return copy_sign(
         a > 1e9 ? real_log(a) + REAL_LN2 : real_log1p(a + a * a / (1.0 + sqrt(1.0 + a * a))), x);
 }

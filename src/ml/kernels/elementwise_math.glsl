@@ -115,6 +115,17 @@ float gated(float x, float gate)
     return gate == 0.0 ? 0.0 : x * gate;
 }
 
+// Far out, the logistic is denormal while its product with x is not, so it comes in two halves.
+float swish(float x, float scale)
+{
+    float z = scale * x;
+    if (z < -80.0 && z > -170.0) {
+        precise float root = exp(0.5 * z), product = x * root * root;
+        return product;
+    }
+    return gated(x, scale == 0.0 ? 0.5 : logistic(z));
+}
+
 // The normal distribution's tail beyond a is exp(-a^2 / 2) times this, a least-squares fit with a
 // relative error below 3e-7. By 14.5 the tail is too small for a float.
 float normal_tail_ratio(float a)

@@ -35,11 +35,17 @@ void main()
     Line row = a_line(place.x, place.y), column = b_line(place.x, place.z);
     a_t row_zero = a_zero_point(row);
     b_t column_zero = b_zero_point(column);
+    // A few terms are added up before they join the sum, so that a long one gathers fewer roundings.
+    const uint turns = (K - 1u) / PARTS + 1u, block = min(turns, 16u);
     SUM sum = SUM(0);
-    for (uint turn = 0u; turn <= (K - 1u) / PARTS; turn++) {
-        uint k = turn * PARTS + part;
-        if (K % PARTS == 0u || k < K)
-            sum += a_fetch(row, row_zero, k) * b_fetch(column, column_zero, k);
+    for (uint first = 0u; first < turns; first += block) {
+        SUM few = SUM(0);
+        for (uint turn = first; turn < first + block; turn++) {
+            uint k = turn * PARTS + part;
+            if (K % (PARTS * block) == 0u || k < K)
+                few += a_fetch(row, row_zero, k) * b_fetch(column, column_zero, k);
+        }
+        sum += few;
     }
 
     for (uint span = PARTS / 2u; span > 0u; span /= 2u) {

@@ -71,7 +71,7 @@ static drx_row rows[] = {
              .for_nan = "0.0", .uses_real = true)},
     {UNFUSED(SWISH, "x / (1 + exp(-SigmoidInputScale * x))", 0),
      DRX_FIELDS(DRX_UNARY, DRX_FIELD(FLOAT, SigmoidInputScale, DRX_DEFAULT(1))),
-     DRX_FORMULA("gated(x, SigmoidInputScale == 0.0 ? 0.5 : logistic(SigmoidInputScale * x))")},
+     DRX_FORMULA("swish(x, SigmoidInputScale)")},
     {UNFUSED(HARD_SWISH, "x * max(0, min(Alpha * x + Beta, 1))", 0),
      DRX_FIELDS(DRX_UNARY, DRX_FIELD(FLOAT, Alpha, DRX_DEFAULT(1.0 / 6)),
                 DRX_FIELD(FLOAT, Beta, DRX_DEFAULT(0.5))),
