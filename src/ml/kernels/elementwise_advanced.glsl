@@ -51,10 +51,10 @@ float real_log(float x)
     return floatBitsToUint(x) << 1 == 0u ? -REAL_INFINITY : floatBitsToInt(x) < 0 ? REAL_NAN : y;
 }
 
-// ln(1 + x), for x >= 0.
+// ln(1 + x), for x >= 0. Halving the least x would flush it to 0.
 float real_log1p(float x)
 {
-    return x < 0.4 ? log_of_ratio(x / (2.0 + x)) : real_log(1.0 + x);
+    return x < 1e-9 ? x : x < 0.4 ? log_of_ratio(x / (2.0 + x)) : real_log(1.0 + x);
 }
 
 // x^y, for x >= 0.

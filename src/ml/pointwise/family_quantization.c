@@ -126,7 +126,7 @@ static drx_status plan_blocked(drx_planner *planner, const drx_operator *op)
                         DRX_MAX_RANK);
     drx_chain chain = {0};
     uint32_t arguments[] = {0, 0, DRX_CHAIN_ABSENT};
-    for (uint32_t t = 0; t < op->input_count; t++) {
+    for (uint32_t t = 0; t < DRX_MIN(op->input_count, DRX_COUNT(arguments)); t++) {
         drx_tensor view =
             drx_tensor_view(&op->operands[t].tensor, 0, all.rank, all.sizes, all.strides[t]);
         arguments[t] = drx_chain_input(&chain, &view);

@@ -60,9 +60,14 @@ static bool is_copy(const drx_formula_stage *stage)
     return strcmp(stage->formula->expression, "x") == 0 && !scale_bias_of(stage);
 }
 
+static const drx_data_type *first_type(const drx_formula_stage *stage)
+{
+    return stage->arguments[0] ? stage->arguments[0] : stage->result;
+}
+
 static bool needs_double(const drx_formula_stage *stage)
 {
-    const drx_data_type *type = stage->arguments[0];
+    const drx_data_type *type = first_type(stage);
     if (is_float(type))
         return type->bits == 64;
     return type->bits >= 32 && (scale_bias_of(stage) || stage->formula->uses_real);
@@ -134,6 +139,7 @@ static void print_fields(drx_text *out, const drx_formula_stage *stage, const ch
 
 static void print_on_bits(drx_text *out, const char *name, const drx_formula_stage *stage)
 {
+    uint32_t mask = UINT32_MAX >> (32 - DRX_MIN(stage->result->bits, 32));
     print_signature(out, name, stage, "");
     print_fields(out, stage, NULL);
     const char *bits = drx_bits_type(stage->result);
@@ -142,8 +148,7 @@ static void print_on_bits(drx_text *out, const char *name, const drx_formula_sta
             drx_text_printf(out, "    const %s %s = %s(0u);\n", bits, argument_name(stage, i),
                             bits);
     drx_text_printf(out, "    return %s(%s) & %" PRIu32 "u;\n}\n", bits,
-                    is_copy(stage) ? "x" : stage->formula->expression,
-                    UINT32_MAX >> (32 - DRX_MIN(stage->result->bits, 32)));
+                    is_copy(stage) ? "x" : stage->formula->expression, mask);
 }
 
 /* Defines what kernels/elementwise_stage.glsl asks for, and appends it. */
@@ -189,7 +194,7 @@ static void print_arguments(drx_text *out, const char *name, const drx_formula_s
 static void print_result(drx_text *out, const drx_formula_stage *stage)
 {
     const drx_formula *formula = stage->formula;
-    bool of_floats = is_float(stage->arguments[0]);
+    bool of_floats = is_float(first_type(stage));
     drx_text_printf(out, "    precise RESULT y = RESULT(%s);\n",
                     !of_floats && formula->for_integers ? formula->for_integers
                                                         : formula->expression);

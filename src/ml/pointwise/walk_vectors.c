@@ -55,7 +55,7 @@ static uint32_t choose_vectors(const drx_planner *planner, const drx_walk *walk,
 /* Returns the number of groups. */
 static uint32_t print_grid(const drx_walk *walk, uint32_t run, uint32_t vectors, drx_text *out)
 {
-    uint32_t runs = drx_dimensions_count(&walk->dimensions) / run;
+    uint32_t runs = drx_dimensions_count(&walk->dimensions) / DRX_MAX(run, 1);
     uint32_t total = runs * (run / walk->lanes), rests = runs * (run % walk->lanes);
     uint32_t full_groups = total / (walk->threads * vectors);
     uint32_t singles = total % (walk->threads * vectors);
