@@ -126,13 +126,14 @@ static drx_status plan_blocked(drx_planner *planner, const drx_operator *op)
                         DRX_MAX_RANK);
     drx_chain chain = {0};
     uint32_t arguments[] = {0, 0, DRX_CHAIN_ABSENT};
-    for (uint32_t t = 0; t < DRX_MIN(op->input_count, DRX_COUNT(arguments)); t++) {
+    uint32_t inputs = op->input_count > ZERO_POINT ? 3 : 2;
+    for (uint32_t t = 0; t < inputs; t++) {
         drx_tensor view =
             drx_tensor_view(&op->operands[t].tensor, 0, all.rank, all.sizes, all.strides[t]);
         arguments[t] = drx_chain_input(&chain, &view);
     }
-    drx_tensor output = drx_tensor_view(&op->operands[op->input_count].tensor, 0, all.rank,
-                                        all.sizes, all.strides[op->input_count]);
+    drx_tensor output =
+        drx_tensor_view(&op->operands[inputs].tensor, 0, all.rank, all.sizes, all.strides[inputs]);
     return drx_elementwise_finish(planner, op, &chain, arguments, DRX_COUNT(arguments), &output);
 }
 

@@ -255,11 +255,16 @@ void drx_formula_print(drx_glsl *glsl, const char *name, const drx_formula_stage
 
 void drx_formula_print_activation(drx_glsl *glsl, const char *name, const drx_operator *activation)
 {
-    const drx_data_type *type = drx_data_type_get(DML_TENSOR_DATA_TYPE_FLOAT32);
+    const drx_formula_stage stage = {
+        .formula = activation->row->detail,
+        .op = activation,
+        .result = drx_data_type_get(DML_TENSOR_DATA_TYPE_FLOAT32),
+        .arguments = {drx_data_type_get(DML_TENSOR_DATA_TYPE_FLOAT32)},
+        .argument_count = 1,
+    };
     char inner[NAME_SIZE];
     snprintf(inner, sizeof inner, "%s_stage", name);
-    drx_formula_print(glsl, inner,
-                      &(drx_formula_stage){activation->row->detail, activation, type, {type}, 1});
+    drx_formula_print(glsl, inner, &stage);
     drx_text_printf(&glsl->declarations,
                     "float %s(float x) { return uintBitsToFloat(%s(floatBitsToUint(x))); }\n", name,
                     inner);
