@@ -6,7 +6,20 @@ from functools import partial
 import numpy as np
 import torch
 from directrix.ml import Tensor
-from harness import BITS, Case, Given, Near, Out, Tolerance, cases, example, fixed, limits, oracle, refusal
+from harness import (
+    BITS,
+    Case,
+    Given,
+    Near,
+    Out,
+    Tolerance,
+    cases,
+    example,
+    fixed,
+    limits,
+    oracle,
+    refusal,
+)
 from numpy.lib.stride_tricks import sliding_window_view
 
 AVERAGES = "AVERAGE_POOLING", "AVERAGE_POOLING1"
@@ -226,6 +239,13 @@ def large_window(plan, channels_last, draw):
     )
 
 
+def whole_image(draw):
+    x = draw.values("float16", (2, 3, 17, 19), broadcast=0)
+    return Case(InputTensor=x, WindowSize=(17, 19), plan="reduce")
+
+
+fixed("AVERAGE_POOLING", "whole", whole_image)
+fixed("MAX_POOLING", "whole", whole_image)
 fixed("MAX_POOLING1", "runs", partial(large_window, "pool_teams", False))
 fixed("MAX_POOLING1", "columns", partial(large_window, "pool_teams", True))
 fixed("AVERAGE_POOLING", "long", partial(large_window, "pool_threads", False))

@@ -36,3 +36,6 @@ bool beats(float challenger, float holder)
 // Between two values. With no share, the second does not count, even if it is not finite.
 #define blend(first, second, share) \
     ((share) == 0.0 ? (first) : (first) * (1.0 - (share)) + (second) * (share))
+
+#define OFFSET4(stride, batch, channel, row, column) \
+    ((batch) * stride(0) + (channel) * stride(1) + (row) * stride(2) + (column) * stride(3))

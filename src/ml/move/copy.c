@@ -41,9 +41,9 @@ static drx_status check_window(const drx_operator *op, const drx_tensor_shape *w
                             first_version ? "Offsets, Sizes and Strides"
                                           : "InputWindowOffsets and InputWindowSizes",
                             window.offset + window.extent, d, whole->sizes[d]);
-        uint32_t reached = first_version
-                               ? drx_operator_attribute(op, "Sizes").uints[d]
-                               : (uint32_t)drx_ceil_div(window.extent, (uint64_t)imaxabs(window.step));
+        uint32_t reached =
+            first_version ? drx_operator_attribute(op, "Sizes").uints[d]
+                          : (uint32_t)drx_ceil_div(window.extent, (uint64_t)imaxabs(window.step));
         if (!part->rank)
             part->sizes[d] = reached;
         if (part->sizes[d] > reached)

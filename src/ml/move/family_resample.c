@@ -15,6 +15,30 @@
         DRX_ARRAY_FIELD(FLOAT, DimensionCount, InputPixelOffsets, DRX_DEFAULT(0.5)),               \
         DRX_ARRAY_FIELD(FLOAT, DimensionCount, OutputPixelOffsets, DRX_DEFAULT(-0.5))
 
+#define REGIONS(stem) DRX_RULES(stem), .types = DRX_TYPES_FLOAT, DRX_RANKS(4, 4)
+#define BOXES DRX_FIELD(INPUT, ROITensor, DRX_RANKS(2, 4))
+#define BATCHES                                                                                    \
+    DRX_FIELD(INPUT, BatchIndicesTensor, .data_types = DRX_TYPE(UINT32) | DRX_TYPE(UINT64),        \
+              DRX_RANKS(1, 4))
+#define ALIGNED                                                                                    \
+    DRX_FIELD(INPUT, InputTensor), BOXES, BATCHES,                                                 \
+        DRX_FIELD(OUTPUT, OutputTensor, .chosen = DRX_CHOSEN_SIZES)
+#define SAMPLING_FIELDS                                                                            \
+    DRX_ENUM_FIELD(reduce_function, ReductionFunction), MODE,                                      \
+        DRX_FIELD(FLOAT, SpatialScaleX, DRX_DEFAULT(1)),                                           \
+        DRX_FIELD(FLOAT, SpatialScaleY, DRX_DEFAULT(1))
+#define OFFSETS                                                                                    \
+    DRX_FIELD(FLOAT, InputPixelOffset, DRX_DEFAULT(0.5)),                                          \
+        DRX_FIELD(FLOAT, OutputPixelOffset, DRX_DEFAULT(-0.5))
+#define OUTSIDE DRX_FIELD(FLOAT, OutOfBoundsInputValue, DRX_DEFAULT(0))
+#define SAMPLE_COUNTS                                                                              \
+    DRX_FIELD(UINT, MinimumSamplesPerOutput), DRX_FIELD(UINT, MaximumSamplesPerOutput)
+#define CORNERS DRX_FIELD(BOOL, AlignRegionsToCorners, DRX_DEFAULT(0))
+
+#define SAMPLING                                                                                   \
+    "Along each side, an output takes its size in pixels, rounded up, as its number of samples, "  \
+    "but no more than the input has pixels. A sample is out of bounds beyond one pixel from the "  \
+    "outermost centres, and nearer ones are clamped. So is a batch index."
 #define FRACTIONS "A scale stands for the simplest fraction that rounds to it, such as 1/3. "
 #define NEAREST FRACTIONS "Of two nearest neighbours, the first is taken."
 #define DIRECTED FRACTIONS "Integer results are rounded to nearest."
@@ -39,47 +63,25 @@ static drx_row rows[] = {
      .types = DRX_TYPES_FLOAT, DRX_FIELDS(BACKWARDS, SCALES_AND_OFFSETS)},
     {DRX_OPERATOR(RESAMPLE_GRAD1, "the gradient of RESAMPLE2"), DRX_RULES(resample_gradient),
      .types = DRX_TYPES_FLOAT, DRX_FIELDS(BACKWARDS, ROUNDING, SCALES_AND_OFFSETS)},
-    {DRX_OPERATOR(ROI_ALIGN, ""),
-     DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(INPUT, ROITensor),
-                DRX_FIELD(INPUT, BatchIndicesTensor),
-                DRX_FIELD(OUTPUT, OutputTensor, .chosen = DRX_CHOSEN_SIZES),
-                DRX_ENUM_FIELD(reduce_function, ReductionFunction),
-                DRX_ENUM_FIELD(interpolation_mode, InterpolationMode),
-                DRX_FIELD(FLOAT, SpatialScaleX, DRX_DEFAULT(1)),
-                DRX_FIELD(FLOAT, SpatialScaleY, DRX_DEFAULT(1)),
-                DRX_FIELD(FLOAT, OutOfBoundsInputValue, DRX_DEFAULT(0)),
-                DRX_FIELD(UINT, MinimumSamplesPerOutput),
-                DRX_FIELD(UINT, MaximumSamplesPerOutput))},
-    {DRX_OPERATOR(ROI_ALIGN1, ""),
-     DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(INPUT, ROITensor),
-                DRX_FIELD(INPUT, BatchIndicesTensor),
-                DRX_FIELD(OUTPUT, OutputTensor, .chosen = DRX_CHOSEN_SIZES),
-                DRX_ENUM_FIELD(reduce_function, ReductionFunction),
-                DRX_ENUM_FIELD(interpolation_mode, InterpolationMode),
-                DRX_FIELD(FLOAT, SpatialScaleX, DRX_DEFAULT(1)),
-                DRX_FIELD(FLOAT, SpatialScaleY, DRX_DEFAULT(1)),
-                DRX_FIELD(FLOAT, InputPixelOffset, DRX_DEFAULT(0.5)),
-                DRX_FIELD(FLOAT, OutputPixelOffset, DRX_DEFAULT(-0.5)),
-                DRX_FIELD(FLOAT, OutOfBoundsInputValue, DRX_DEFAULT(0)),
-                DRX_FIELD(UINT, MinimumSamplesPerOutput), DRX_FIELD(UINT, MaximumSamplesPerOutput),
-                DRX_FIELD(BOOL, AlignRegionsToCorners, DRX_DEFAULT(0)))},
-    {DRX_OPERATOR(ROI_ALIGN_GRAD, ""),
-     DRX_FIELDS(DRX_OPTIONAL(INPUT, InputTensor), DRX_FIELD(INPUT, InputGradientTensor),
-                DRX_FIELD(INPUT, ROITensor), DRX_FIELD(INPUT, BatchIndicesTensor),
-                DRX_OPTIONAL(OUTPUT, OutputGradientTensor, .chosen = DRX_CHOSEN_SIZES),
-                DRX_OPTIONAL(OUTPUT, OutputROIGradientTensor),
-                DRX_ENUM_FIELD(reduce_function, ReductionFunction),
-                DRX_ENUM_FIELD(interpolation_mode, InterpolationMode),
-                DRX_FIELD(FLOAT, SpatialScaleX, DRX_DEFAULT(1)),
-                DRX_FIELD(FLOAT, SpatialScaleY, DRX_DEFAULT(1)),
-                DRX_FIELD(FLOAT, InputPixelOffset, DRX_DEFAULT(0.5)),
-                DRX_FIELD(FLOAT, OutputPixelOffset, DRX_DEFAULT(-0.5)),
-                DRX_FIELD(UINT, MinimumSamplesPerOutput), DRX_FIELD(UINT, MaximumSamplesPerOutput),
-                DRX_FIELD(BOOL, AlignRegionsToCorners, DRX_DEFAULT(0)))},
-    {DRX_OPERATOR(ROI_POOLING, ""),
-     DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(INPUT, ROITensor),
-                DRX_FIELD(OUTPUT, OutputTensor), DRX_FIELD(FLOAT, SpatialScale, DRX_DEFAULT(1)),
-                DRX_FIELD(SIZE_2D, PooledSize))},
+    {DRX_OPERATOR(ROI_ALIGN, "regions of the input, resampled to one size"), REGIONS(align),
+     .info.notes = SAMPLING, DRX_FIELDS(ALIGNED, SAMPLING_FIELDS, OUTSIDE, SAMPLE_COUNTS)},
+    {DRX_OPERATOR(ROI_ALIGN1, "ROI_ALIGN, with a choice of where the samples lie"), REGIONS(align),
+     .info.notes = SAMPLING " With AlignRegionsToCorners, N samples lie 1/(N-1) of the region "
+                   "apart and are still shifted by both offsets; a single one lies in the middle.",
+     DRX_FIELDS(ALIGNED, SAMPLING_FIELDS, OFFSETS, OUTSIDE, SAMPLE_COUNTS, CORNERS)},
+    {DRX_OPERATOR(ROI_ALIGN_GRAD, "the gradients of ROI_ALIGN1"), REGIONS(align_gradient),
+     .info.notes = "Samples outside the input count as 0. OutputROIGradientTensor is the exact "
+                   "derivative, with the scale factors that Microsoft's outline of it leaves "
+                   "out, and so is 0 for NEAREST_NEIGHBOR.",
+     DRX_FIELDS(DRX_OPTIONAL(INPUT, InputTensor), DRX_FIELD(INPUT, InputGradientTensor), BOXES,
+                BATCHES, DRX_OPTIONAL(OUTPUT, OutputGradientTensor, .chosen = DRX_CHOSEN_SIZES),
+                DRX_OPTIONAL(OUTPUT, OutputROIGradientTensor, DRX_RANKS(2, 4)), SAMPLING_FIELDS,
+                OFFSETS, SAMPLE_COUNTS, CORNERS)},
+    {DRX_OPERATOR(ROI_POOLING, "the maximum of each bin of each region"), REGIONS(region_pooling),
+     .info.notes = "Scaled corners are rounded, halves away from 0, and are both inside the "
+                   "region. A bin outside the input gives 0. A batch out of range is clamped.",
+     DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), BOXES, DRX_FIELD(OUTPUT, OutputTensor),
+                DRX_FIELD(FLOAT, SpatialScale, DRX_DEFAULT(1)), DRX_FIELD(SIZE_2D, PooledSize))},
     {DRX_OPERATOR(UPSAMPLE_2D, "the last two dimensions, enlarged by whole factors"),
      .shape = drx_upsample_shape, .plan = drx_resample_plan, .types = DRX_TYPES_FLOAT,
      DRX_RANKS(4, 5),

@@ -44,7 +44,8 @@ drx_status drx_from_patches_shape(const drx_operator *op, drx_tensor_shape *outp
 drx_status drx_to_patches_plan(drx_planner *planner, const drx_operator *op)
 {
     const drx_tensor_shape shape = drx_operand_shape(&op->operands[0]);
-    const drx_tensor *image = &op->operands[0].tensor, patches = last_three(&op->operands[1].tensor);
+    const drx_tensor *image = &op->operands[0].tensor,
+                     patches = last_three(&op->operands[1].tensor);
     drx_window window;
     DRX_TRY(drx_window_read(op, &shape, &window));
 

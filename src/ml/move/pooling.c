@@ -82,6 +82,11 @@ drx_status drx_maximum_gradient_shape(const drx_operator *op, drx_tensor_shape *
     return drx_operand_match(&op->operands[1], &pooled, "InputTensor when pooled");
 }
 
+static bool averages(const drx_operator *op)
+{
+    return drx_operator_has(op, "IncludePadding");
+}
+
 /* Whether a window's taps lie closer together in memory than neighbouring results' windows do. */
 static bool taps_are_inner(const drx_tensor *image, const drx_window *window)
 {
@@ -137,7 +142,7 @@ static drx_status pool(drx_planner *planner, const drx_operator *op, const drx_w
     drx_text_printf(&glsl.text, "#define TAPS_EACH %" PRIu32 "\n", each);
     drx_glsl_define(&glsl.text, "POWER", power);
     drx_move_flag(&glsl.text, "NORM", power > 0);
-    drx_move_flag(&glsl.text, "MAXIMUM", !power && !drx_operator_has(op, "IncludePadding"));
+    drx_move_flag(&glsl.text, "MAXIMUM", !power && !averages(op));
     drx_move_flag(&glsl.text, "COUNTS_PADDING", drx_operator_uint(op, "IncludePadding"));
     drx_move_flag(&glsl.text, "TEAMS_ARE_RUNS", inner);
     drx_window_print(window, &glsl.text);
@@ -145,11 +150,35 @@ static drx_status pool(drx_planner *planner, const drx_operator *op, const drx_w
     return drx_glsl_dispatch(&glsl, team > 1 ? "pool_teams" : "pool_threads", groups, 0);
 }
 
+/* A large window over the whole image is a reduction, whose kernels read it in vectors and can
+ * split it among groups. */
+static bool is_reduction(const drx_operator *op, const drx_window *window)
+{
+    return window->taps >= 256 && !window->padded &&
+           !memcmp(window->sizes, window->image, sizeof window->sizes) && op->input_count == 1 &&
+           !drx_operator_has(op, "P") && !drx_operator_operand(op, "OutputIndicesTensor");
+}
+
+static drx_status reduce(drx_planner *planner, const drx_operator *op, const drx_window *window)
+{
+    static const uint32_t spatial[] = {2, 3, 4};
+    const DML_REDUCE_OPERATOR_DESC desc = {
+        .Function = averages(op) ? DML_REDUCE_FUNCTION_AVERAGE : DML_REDUCE_FUNCTION_MAX,
+        .AxisCount = window->rank,
+        .Axes = spatial,
+    };
+    const drx_tensor *const tensors[] = {&op->operands[0].tensor, &drx_move_output(op)->tensor};
+    return drx_plan_inner(
+        planner, &(drx_inner_operator){.desc = {DML_OPERATOR_REDUCE, &desc}, .tensors = tensors});
+}
+
 drx_status drx_pooling_plan(drx_planner *planner, const drx_operator *op)
 {
     const drx_tensor_shape image = drx_operand_shape(&op->operands[0]);
     drx_window window;
     DRX_TRY(drx_window_read(op, &image, &window));
+    if (is_reduction(op, &window))
+        return reduce(planner, op, &window);
     return pool(planner, op, &window, &drx_move_output(op)->tensor,
                 drx_operator_tensor(op, "OutputIndicesTensor"));
 }

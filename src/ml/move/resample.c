@@ -113,9 +113,7 @@ drx_status drx_resample_shape(const drx_operator *op, drx_tensor_shape *outputs)
 drx_status drx_upsample_shape(const drx_operator *op, drx_tensor_shape *outputs)
 {
     DML_SIZE_2D scale = drx_operator_attribute(op, "ScaleSize").size_2d;
-    if (!scale.Width || !scale.Height)
-        return drx_fail(DRX_INVALID_ARGUMENT, "ScaleSize: %s is 0; it must not be",
-                        scale.Width ? "Height" : "Width");
+    DRX_TRY(drx_move_check_area(op, "ScaleSize"));
     drx_tensor_shape *shape = &outputs[0];
     *shape = drx_operand_shape(&op->operands[0]);
     uint32_t y = shape->rank - 2, x = shape->rank - 1;
@@ -192,7 +190,8 @@ static drx_status interpolate(drx_planner *planner, const drx_operator *op, cons
                         axes[order[d]].sampling == SAMPLE_LINEAR ? "BLEND" : "PICK", d, d + 1, d);
     drx_text_printf(text, "\n#define innermost level%" PRIu32 "\n%s", inner,
                     drx_glsl_move_resample);
-    return drx_glsl_dispatch(&glsl, lanes > 1 ? "resample_vectors" : "resample_elements", groups, 0);
+    return drx_glsl_dispatch(&glsl, lanes > 1 ? "resample_vectors" : "resample_elements", groups,
+                             0);
 }
 
 static drx_status filter(drx_planner *planner, const drx_tensor *x, const drx_tensor *y, uint32_t d,

@@ -28,6 +28,15 @@ drx_status drx_move_check_nonzero(const drx_operator *op, const char *field, uin
     return DRX_OK;
 }
 
+drx_status drx_move_check_area(const drx_operator *op, const char *field)
+{
+    DML_SIZE_2D size = drx_operator_attribute(op, field).size_2d;
+    if (!size.Width || !size.Height)
+        return drx_fail(DRX_INVALID_ARGUMENT, "%s: %s is 0; it must not be", field,
+                        size.Width ? "Height" : "Width");
+    return DRX_OK;
+}
+
 static drx_status check_rank(const char *name, uint32_t rank, uint32_t wanted)
 {
     if (rank != wanted)

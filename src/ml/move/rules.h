@@ -26,6 +26,10 @@ drx_plan_rule drx_pooling_plan, drx_average_gradient_plan, drx_maximum_gradient_
 drx_shape_rule drx_resample_shape, drx_resample_gradient_shape, drx_upsample_shape;
 drx_plan_rule drx_resample_plan, drx_resample_gradient_plan;
 
+/* regions.c */
+drx_shape_rule drx_align_shape, drx_align_gradient_shape, drx_region_pooling_shape;
+drx_plan_rule drx_align_plan, drx_align_gradient_plan, drx_region_pooling_plan;
+
 #define DRX_RULES(stem) .shape = drx_##stem##_shape, .plan = drx_##stem##_plan
 
 /* The first output. */
@@ -43,6 +47,9 @@ drx_status drx_move_check_count(const drx_operator *op, const char *field);
 
 /* Refuses a 0 among the first `count` values of an array field. */
 drx_status drx_move_check_nonzero(const drx_operator *op, const char *field, uint32_t count);
+
+/* Refuses a DML_SIZE_2D field with a side of 0. */
+drx_status drx_move_check_area(const drx_operator *op, const char *field);
 
 /* Refuses an operand whose rank is not the first input's. */
 drx_status drx_move_check_rank(const drx_operator *op, const drx_operand *operand);

@@ -106,9 +106,9 @@ static void print_steps(drx_text *text, const drx_walk *walk)
             drx_text_printf(text, " coordinate%" PRIu32, step->mapped - 1);
         else
             drx_text_puts(text, " from");
-        drx_text_printf(text,
-                        " += i * %" PRIu32 "u; to += i * %" PRIu32 "u; index += i * %" PRIu32 "u;\n",
-                        step->from, step->to, step->index);
+        drx_text_printf(
+            text, " += i * %" PRIu32 "u; to += i * %" PRIu32 "u; index += i * %" PRIu32 "u;\n",
+            step->from, step->to, step->index);
     }
 }
 
@@ -119,10 +119,9 @@ static void print_mapping(drx_text *text, const drx_walk *walk, uint32_t d)
         drx_text_printf(text, "reversed(coordinate%" PRIu32 ", index, x_size(%" PRIu32 "));\n", d,
                         d);
     else
-        drx_text_printf(text,
-                        "unpadded(coordinate%" PRIu32 ", %" PRIu32 "u, x_size(%" PRIu32
-                        "), readable);\n",
-                        d, walk->before[d], d);
+        drx_text_printf(
+            text, "unpadded(coordinate%" PRIu32 ", %" PRIu32 "u, x_size(%" PRIu32 "), readable);\n",
+            d, walk->before[d], d);
 }
 
 static void print_locate(drx_text *text, const drx_walk *walk, uint32_t mapped)

@@ -34,8 +34,8 @@ drx_status drx_window_read(const drx_operator *op, const drx_tensor_shape *image
     uint32_t rank = image->rank - 2;
     const char *sizes = drx_operator_has(op, "WindowSize") ? "WindowSize" : "WindowSizes";
     *out = (drx_window){.rank = rank, .taps = 1};
-    DRX_TRY(drx_move_check_range(op, "DimensionCount", rank, rank,
-                                 "the number of spatial dimensions"));
+    DRX_TRY(
+        drx_move_check_range(op, "DimensionCount", rank, rank, "the number of spatial dimensions"));
     DRX_TRY(drx_move_check_nonzero(op, sizes, rank));
     DRX_TRY(drx_move_check_nonzero(op, "Strides", rank));
     DRX_TRY(drx_move_check_nonzero(op, "Dilations", rank));
