@@ -70,12 +70,12 @@ void multiply_keys(uint first_key)
         vec4 query = q_quad(batch, head_of(row), query_of(row), first);
         barrier();
         stage_transposed(0u, ROW_PITCH, thread / 4u, query);
-        for (uint turn = 0u; turn < TILE_KEYS / TILE_ROWS; turn++) {
+        HOT for (uint turn = 0u; turn < TILE_KEYS / TILE_ROWS; turn++) {
             uint line = turn * TILE_ROWS + thread / 4u;
             stage_transposed(STAGED_KEYS, KEY_PITCH, line, key_quad(first_key + line, first));
         }
         barrier();
-        for (uint d = 0u; d < DEPTH; d++) {
+        HOT for (uint d = 0u; d < DEPTH; d++) {
             vec4 queries = staged[d * ROW_PITCH + down];
             vec4 keys = staged[STAGED_KEYS + d * KEY_PITCH + across];
             [[unroll]] for (uint j = 0u; j < 4u; j++)
@@ -86,7 +86,7 @@ void multiply_keys(uint first_key)
 
 void finish_scores(uint first_key, Unpadded part)
 {
-    [[unroll]] for (uint i = 0u; i < 4u; i++)
+    HOT for (uint i = 0u; i < 4u; i++)
         [[unroll]] for (uint j = 0u; j < 4u; j++) {
             uint row = first_row + down * 4u + i, key = first_key + across * 4u + j;
             scores[j][i] = key < keys_seen(row)
@@ -102,7 +102,7 @@ vec4 combine(vec4 own, bool greatest)
     staged[thread] = own;
     barrier();
     vec4 combined = staged[down * ACROSS];
-    for (uint other = 1u; other < ACROSS; other++) {
+    HOT for (uint other = 1u; other < ACROSS; other++) {
         vec4 next = staged[down * ACROSS + other];
         combined = greatest ? max(combined, next) : combined + next;
     }
@@ -133,12 +133,12 @@ void multiply_values(uint first_key)
     const uint pitch = ACROSS * VALUE_RUNS;
     [[dont_unroll]] for (uint part = 0u; part < TILE_KEYS; part += DEPTH) {
         barrier();
-        for (uint turn = 0u; turn < DEPTH * pitch / THREADS; turn++) {
+        HOT for (uint turn = 0u; turn < DEPTH * pitch / THREADS; turn++) {
             uint at = turn * THREADS + thread;
             staged[at] = value_quad(first_key + part + at / pitch, first_column + at % pitch * 4u);
         }
         barrier();
-        for (uint key = 0u; key < DEPTH; key++) {
+        HOT for (uint key = 0u; key < DEPTH; key++) {
             vec4 weight = weights[(part + key) * ROW_PITCH + down];
             [[unroll]] for (uint run = 0u; run < VALUE_RUNS; run++) {
                 vec4 values = staged[key * pitch + run * ACROSS + across];
@@ -188,7 +188,7 @@ void main()
     }
 
     total = combine(total, false);
-    [[unroll]] for (uint i = 0u; i < 4u; i++)
+    HOT for (uint i = 0u; i < 4u; i++)
         [[unroll]] for (uint run = 0u; run < VALUE_RUNS; run++) {
             uint at = run * 4u;
             vec4 sum = vec4(sums[at][i], sums[at + 1u][i], sums[at + 2u][i], sums[at + 3u][i]);

@@ -30,7 +30,7 @@ SUM4 sums[ROW_RUNS * 4u][COLUMN_RUNS];
 
 void multiply(uint down, uint across)
 {
-    for (uint k = 0u; k < TILE_K; k++) {
+    HOT for (uint k = 0u; k < TILE_K; k++) {
         SUM4 columns[COLUMN_RUNS];
         [[unroll]] for (uint j = 0u; j < COLUMN_RUNS; j++)
             columns[j] = by_columns(a_tile, b_tile)[k * by_columns(a_PITCH, b_PITCH) +
@@ -95,8 +95,8 @@ void main()
         barrier();
     }
 
-    [[unroll]] for (uint i = 0u; i < ROW_RUNS * 4u; i++)
-        [[unroll]] for (uint j = 0u; j < COLUMN_RUNS; j++)
+    HOT for (uint i = 0u; i < ROW_RUNS * 4u; i++)
+        HOT for (uint j = 0u; j < COLUMN_RUNS; j++)
             store_run(sums[i][j], batch, first_row + (i / 4u * THREADS_DOWN + down) * 4u + i % 4u,
                       first_column + (j * THREADS_ACROSS + across) * 4u);
 }

@@ -1,7 +1,7 @@
 /* Attention's steps: one kernel for the result, and a copy for each present output. */
 #include "base/error.h"
-#include "ml/glsl.h"
 #include "ml/matrix/attention.h"
+#include "ml/matrix/matrix_plan.h"
 #include "ml/tuning.h"
 
 extern const char drx_glsl_attention_tensor[], drx_glsl_attention_past[],
@@ -149,6 +149,7 @@ static drx_status plan_result(drx_planner *planner, const drx_operator *op,
     uint32_t runs = attention->value_size > RUN_COLUMNS ? 2 : 1;
     drx_glsl_define(&glsl.text, "TILE_ROWS", tile_rows);
     drx_glsl_define(&glsl.text, "VALUE_RUNS", runs);
+    drx_matrix_define_hot(&glsl);
     drx_text_puts(&glsl.text, drx_glsl_attention_tiles);
     uint64_t groups = drx_ceil_div(rows, tile_rows) * attention->batches * attention->key_heads *
                       drx_ceil_div(attention->value_size, (uint64_t)runs * RUN_COLUMNS);

@@ -30,6 +30,13 @@ drx_tensor drx_matrix_widen(const drx_tensor *tensor, uint32_t at, uint32_t rank
     return wide;
 }
 
+void drx_matrix_define_hot(drx_glsl *glsl)
+{
+    /* Lavapipe takes seconds to compile an unrolled loop of shared-memory reads. */
+    bool software = glsl->planner->device->kind == DRX_DEVICE_SOFTWARE;
+    drx_text_printf(&glsl->text, "#define HOT [[%s]]\n", software ? "dont_unroll" : "unroll");
+}
+
 static uint32_t compute_units(const drx_planner *planner)
 {
     return planner->device->compute_units ? planner->device->compute_units : ASSUMED_UNITS;
@@ -189,6 +196,7 @@ static uint32_t print_tiles(drx_glsl *glsl, const drx_matrix *matrix)
     tile size = choose_tile(glsl->planner, matrix);
     drx_glsl_define(text, "THREADS", threads_of(size));
     drx_glsl_define(text, "TILE_K", TILE_K);
+    drx_matrix_define_hot(glsl);
     drx_text_printf(text, "#define a_LINES M\n#define b_LINES N\n#define Y_WIDTH %d\n",
                     matrix->y.vectors ? 4 : 1);
     print_stage(text, "a", &matrix->operands.a, matrix->a, size.m);

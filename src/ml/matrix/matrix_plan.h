@@ -46,6 +46,9 @@ drx_status drx_matrix_dispatch(drx_glsl *glsl, const drx_matrix *matrix);
 /* Multiplies the last two dimensions of tensors of rank 2 to 4, whose sizes agree. */
 drx_status drx_product_plan(drx_planner *planner, const drx_matrix_operands *operands);
 
+/* Defines HOT, the attribute of long loops that a GPU must unroll. */
+void drx_matrix_define_hot(drx_glsl *glsl);
+
 /* Adds dimensions of size 1 before dimension `at`, up to `rank`. */
 drx_tensor drx_matrix_widen(const drx_tensor *tensor, uint32_t at, uint32_t rank);
 

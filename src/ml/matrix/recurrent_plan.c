@@ -48,7 +48,7 @@ static drx_status multiply(const layer *self, const drx_tensor *a, const char *w
         drx_tensor_view(weights, first * strides[2], 4,
                         (const uint32_t[]){y->sizes[0], y->sizes[1], a->sizes[3], y->sizes[3]},
                         (const uint32_t[]){strides[1], 0, strides[3], strides[2]});
-    const drx_matrix_operands operands = {.a = {a}, .b = {&b}, .y = {y}, .alpha = 1};
+    const drx_matrix_operands operands = {.a.values = a, .b.values = &b, .y.values = y, .alpha = 1};
     return drx_product_plan(self->planner, &operands);
 }
 
