@@ -117,34 +117,34 @@ void load(uint done)
 }
 
 #if defined(GUESSES)
-bool guess(uint done)
+// The rare batch that is in doubt is read again, so that it costs the others no registers.
+void fold(uint done)
 {
     State batch[OWN_LINES];
+    bool doubted = false;
     EACH(own, OWN_LINES)
         batch[own] = begin_guess();
     EACH_UNIT(i)
         EACH(lane, LANES)
             batch[OWNER(lane)] = guess_value(batch[OWNER(lane)], held[i][lane]);
-    EACH(own, OWN_LINES)
-        if (in_doubt(batch[own]))
-            return false;
     EACH_UNIT(i)
         EACH(lane, LANES)
             batch[OWNER(lane)] =
                 guess_position(batch[OWNER(lane)], held[i][lane], position_at(line, STEP(i), lane));
-    EACH(own, OWN_LINES)
+    EACH(own, OWN_LINES) {
+        doubted = any(bvec2(doubted, in_doubt(batch[own])));
         totals[own] = merge(totals[own], end_guess(batch[own]));
-    return true;
+    }
+    [[dont_unroll]] for (uint i = 0u; doubted && i < BATCH && UNIT(i) < units; i++) {
+        x_vec4 again = x_fetch(line, STEP(i), 1u);
+        EACH(lane, LANES)
+            totals[OWNER(lane)] =
+                visit(totals[OWNER(lane)], again[lane], position_at(line, STEP(i), lane), lane);
+    }
 }
-#endif
-
-#if FOLDS
+#elif FOLDS
 void fold(uint done)
 {
-#if defined(GUESSES)
-    if (guess(done))
-        return;
-#endif
     State batch[OWN_LINES];
     EACH(own, OWN_LINES)
         batch[own] = begin();

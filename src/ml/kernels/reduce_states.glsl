@@ -77,11 +77,11 @@ State begin()
 
 State merge(State a, State b)
 {
-    bool wins = a.y > b.y || (a.y == b.y && a.x > b.x);
+    bool wins = mix(a.y > b.y, a.x > b.x, a.y == b.y);
 #if x_BITS == 64
-    wins = a.z > b.z || (a.z == b.z && wins);
+    wins = mix(a.z > b.z, wins, a.z == b.z);
 #endif
-    return wins ? a : b;
+    return mix(b, a, bvec4(wins));
 }
 
 State visit(State state, x_t x, uint position, uint lane)
@@ -100,7 +100,9 @@ State visit(State state, x_t x, uint position, uint lane)
 #define GUESSES
 #define begin_guess() OF_REALS(0.0, LEAST == 1 ? INFINITY : -INFINITY, 0.0)
 #define in_doubt(guess) is_nan(REALS(guess).z)
-#define end_guess(guess) State(guess.x, guess.x == 0u ? 0u : key_of(REALS(guess).y), 0u, 0u)
+#define end_guess(guess)                                                                           \
+    (State(guess.x, key_of(REALS(guess).y), 0u, 0u) &                                              \
+     mix(~0u, 0u, any(bvec2(guess.x == 0u, in_doubt(guess)))))
 
 State guess_value(State guess, float x)
 {
