@@ -39,7 +39,8 @@ def taps(f, shape):
     dilations = f.Dilations or ones
     spans = np.subtract(sizes, 1) * dilations + 1
     windows = sliding_window_view(numbers, spans, range(2, len(shape)))
-    windows = windows[:, :, *(slice(None, None, n) for n in [*(f.Strides or ones), *dilations])]
+    steps = [1, 1, *(f.Strides or ones), *dilations]
+    windows = windows[tuple(slice(None, None, step) for step in steps)]
     return windows.reshape(*windows.shape[: len(shape)], -1)
 
 
@@ -241,7 +242,7 @@ def large_window(plan, channels_last, draw):
 
 def whole_image(draw):
     x = draw.values("float16", (2, 3, 17, 19), broadcast=0)
-    return Case(InputTensor=x, WindowSize=(17, 19), plan="reduce")
+    return Case(InputTensor=x, WindowSize=(17, 19), plan="fold")
 
 
 fixed("AVERAGE_POOLING", "whole", whole_image)

@@ -11,11 +11,13 @@ static drx_status patches_shape(const drx_operator *op, const drx_tensor_shape *
     drx_window window;
     DRX_TRY(drx_window_read(op, image, &window));
     *out = (drx_tensor_shape){.data_type = image->data_type, .rank = rank};
-    for (uint32_t d = 0; d < rank; d++)
-        out->sizes[d] = d + 3 == rank ? image->sizes[0] : 1;
-    for (uint32_t d = 0; d < window.rank; d++)
-        DRX_TRY(drx_move_set_size(out, rank - 1,
-                                  (uint64_t)out->sizes[rank - 1] * window.positions[d], "padding"));
+    for (uint32_t d = 0; d < DRX_MAX_RANK; d++)
+        out->sizes[d] = d + 3 == rank ? image->sizes[0] : d < rank;
+    uint64_t positions = 1;
+    for (uint32_t d = 0; d < window.rank; d++) {
+        positions *= window.positions[d];
+        DRX_TRY(drx_move_set_size(out, rank - 1, positions, "padding"));
+    }
     return drx_move_set_size(out, rank - 2, (uint64_t)image->sizes[1] * window.taps, "WindowSizes");
 }
 
@@ -51,7 +53,7 @@ drx_status drx_to_patches_plan(drx_planner *planner, const drx_operator *op)
 
     drx_walk walk = {.from = image, .to = &patches};
     uint32_t row = patches.strides[1], column = patches.strides[2];
-    for (uint32_t d = window.rank; d-- > 0;) {
+    for (uint32_t d = DRX_MIN(window.rank, DRX_MAX_SPATIAL); d-- > 0;) {
         uint32_t mapped = window.padded ? d + 3 : 0, unit = mapped ? 1 : image->strides[d + 2];
         walk.before[d + 2] = window.before[d];
         drx_walk_add(&walk, (drx_walk_dimension){window.sizes[d], window.dilations[d] * unit, row,

@@ -127,7 +127,7 @@ static void declare_quantization(drx_glsl *glsl, const drx_operator *op)
 static drx_status pool(drx_planner *planner, const drx_operator *op, const drx_window *window,
                        const drx_tensor *values, const drx_tensor *winners)
 {
-    const drx_tensor *image = &op->operands[0].tensor, *result = values ? values : winners;
+    const drx_tensor *image = &op->operands[0].tensor, *result = winners ? winners : values;
     bool inner = taps_are_inner(image, window);
     uint32_t count = drx_tensor_count(result), team = team_size(planner, window, count, inner);
     uint32_t each = (uint32_t)drx_ceil_div(window->taps, team), power = drx_operator_uint(op, "P");

@@ -164,7 +164,7 @@ static drx_status interpolate(drx_planner *planner, const drx_operator *op, cons
     drx_move_order(&op->operands[1].tensor, order);
     const drx_tensor x = permuted(&op->operands[0].tensor, order);
     const drx_tensor y = permuted(&op->operands[1].tensor, order);
-    uint32_t inner = y.rank - 1;
+    uint32_t inner = DRX_MAX(y.rank, 1) - 1;
     uint32_t lanes = y.sizes[inner] % 4 == 0 && drx_tensor_has_vectors(&y, inner, 4) ? 4 : 1;
     bool reads_vectors = lanes == 4 && axes[order[inner]].sampling == SAMPLE_SAME &&
                          drx_tensor_has_vectors(&x, inner, 4);

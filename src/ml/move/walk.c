@@ -173,7 +173,7 @@ drx_status drx_walk_plan(drx_planner *planner, drx_walk walk)
     merge(&walk);
     uint32_t bytes = drx_data_type_get(walk.to->data_type)->bits / 8;
     uint32_t lanes = widest_unit(&walk, mapped, bytes);
-    if (lanes > 1) {
+    if (walk.rank && lanes > 1) {
         drx_walk_dimension *inner = &walk.dimensions[walk.rank - 1];
         *inner = (drx_walk_dimension){.size = inner->size / lanes, .from = lanes, .to = lanes};
     }
