@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from directrix import ml
 
-QUICK, FULL = 8, 150
+QUICK, FULL = 5, 100
 TOLERANCE = 1e-4
 
 

@@ -212,7 +212,7 @@ def test_mistakes_are_named():
     g, x = start(random(4))
     compiled = g.compile(x + x)
     for mistake, message in [
-        (lambda: compiled(), r"takes \['x'\]"),
+        (compiled, r"takes \['x'\]"),
         (lambda: compiled(random(5)), r"x has shape \(4,\)"),
         (lambda: compiled(random(4, dtype=np.float64)), "x holds float32"),
         (lambda: g.input("x", np.float32, 4), "of its own"),

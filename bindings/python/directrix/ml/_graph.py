@@ -202,7 +202,8 @@ class Graph:
         given = {key: value for key, value in bound.items() if value is not None}
         for key in given.keys() & {"out", "device", "deterministic"}:
             raise InvalidArgumentError(f"{op.name}: a graph's node takes no `{key}`")
-        arguments, reads = dict(given), {}
+        arguments = dict(given)
+        reads: dict[str, Value] = {}
         for field in (field for field in op.inputs if field.parameter in given):
             value = given[field.parameter]
             items = _prepare.listed(value) if field.count_field else [value]
