@@ -77,12 +77,11 @@ static drx_status await_initializer(drx_dispatchable *self)
     drx_latch *latch;
     if (!DRX_RESERVE(self->latches, 1))
         return drx_fail_memory();
-    DRX_TRY(drx_latch_create(
-        self->device, self->name,
-        self->constants
-            ? "it has a persistent buffer, so an initializer must be submitted for it first"
-            : "it has OWNED_BY_DML tensors, so an initializer must be submitted for it first",
-        &latch));
+    const char *rule = "it has folded constants, so an initializer must be submitted for it first";
+    for (uint32_t i = 0; i < self->input_count; i++)
+        if (self->ports[i].operand.owned)
+            rule = "it has OWNED_BY_DML tensors, so an initializer must be submitted for it first";
+    DRX_TRY(drx_latch_create(self->device, self->name, rule, &latch));
     self->latches.items[self->latches.count++] = (drx_latch_use){.latch = latch};
     return DRX_OK;
 }
