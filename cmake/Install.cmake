@@ -79,6 +79,9 @@ endif()
 
 if(TARGET drx-layout)
     install(TARGETS drx-layout DESTINATION ${bundle} COMPONENT layout)
+    # CMake leaves a folder inside the checkout, such as .deps, out of the link path that it adds.
+    cmake_path(GET DRX_CLANG_LIBRARY PARENT_PATH folder)
+    list(APPEND CMAKE_BUILD_RPATH ${folder})
     drx_relocate(drx-layout layout ${bundle} $ORIGIN)
     drx_at_install(layout "drx_bundle_folder([[${DRX_BUNDLE_DIR}/layout]] layout)")
 endif()
