@@ -15,7 +15,6 @@ foreach(source IN LISTS sources)
     target_link_libraries(${name} PRIVATE directrix::directrix)
     add_dependencies(examples ${name})
     add_test(NAME example_${name} COMMAND ${name})
-    set_tests_properties(example_${name} PROPERTIES LABELS suite)
 endforeach()
 
 # The one example that calls Vulkan itself.

@@ -1,8 +1,7 @@
 """Runs the C tests, the examples and pytest under Vulkan validation, and sums them up.
 
-A suite is a C test program (LAYER_NAME), an example (example_NAME), a folder of pytest files under
-tests/, or whatever else CMake has registered (ctest). Programs are found from their sources, so one
-that was not built fails.
+A suite is a C test program (LAYER_NAME), an example (example_NAME) or a folder of pytest files
+under tests/. Programs are found from their sources, so one that was not built fails.
 """
 
 import argparse
@@ -124,10 +123,6 @@ def find_suites(build: Path, scratch: Path) -> list[Suite]:
         suites.append(Suite(f"example_{name}", [build / "examples" / name], lambda _: Tally(1)))
     if (ROOT / "examples/vulkan").is_dir():
         suites.append(engine_suite(build))
-    if (cache := build / "CMakeCache.txt").exists():
-        ctest = re.findall(r"^CMAKE_CTEST_COMMAND:\w+=(.*)", cache.read_text(), re.MULTILINE)[0]
-        options = ["--test-dir", str(build), "--label-exclude", "suite", "--output-on-failure"]
-        suites.append(Suite("ctest", [ctest, *options], lambda text: Tally(text.count(" Passed "))))
     folders = sorted({source.parent for source in ROOT.glob("tests/*/test_*.py")})
     return suites + [pytest_suite(folder, scratch) for folder in folders]
 
