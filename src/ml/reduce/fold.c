@@ -134,7 +134,6 @@ static layout lay_out(const drx_fold *fold)
                               .length = drx_dimensions_count(&of.steps),
                               .element_bytes = drx_data_type_get(x->data_type)->bits / 8,
                               .folds = fold->state != NULL,
-                              .ranks = fold->state && strcmp(fold->state, "BEST") == 0,
                               .applies = !fold->result};
     of.work.columns = of.work.length == 1 || (of.work.lines > 1 && inner_stride(&of.lines, X) <
                                                                        inner_stride(&of.steps, X));

@@ -74,8 +74,6 @@ drx_fold_tiling drx_fold_tile(const drx_planner *planner, const drx_fold_work *w
     uint32_t line_units = work->columns ? work->lines / work->lanes : work->lines;
     uint32_t most_held = HELD_ELEMENTS / work->lanes;
     uint32_t in_flight = BYTES_IN_FLIGHT / (work->lanes * work->element_bytes);
-    if (work->ranks)
-        in_flight = DRX_MIN(in_flight, most_held / 2);
     tiling.batch = drx_tuning_get(planner->tuning, DRX_KNOB_REDUCE_BATCH,
                                   DRX_MIN(DRX_MAX(in_flight, 2), most_held));
     shape_group(&tiling, work->columns, threads, line_units, units);

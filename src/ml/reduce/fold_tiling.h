@@ -9,7 +9,6 @@ typedef struct drx_fold_work {
     uint32_t lanes, element_bytes;
     bool columns; /* neighbours in memory belong to different lines */
     bool folds, applies;
-    bool ranks; /* each element's position is kept beside it, which takes registers */
 } drx_fold_work;
 
 typedef struct drx_fold_tiling {
