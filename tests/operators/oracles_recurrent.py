@@ -23,7 +23,7 @@ def gru_step(f, functions, xw, r, rb, h):
 
 
 def lstm_step(f, functions, sums, peepholes, c):
-    limit = f.ClipThreshold if f.UseClipThreshold else np.inf
+    limit = (f.ClipThreshold or 0) if f.UseClipThreshold else np.inf
     i, o, forget = functions[0](np.clip(sums[:3] + peepholes * c, -limit, limit))
     forget = 1 - i if f.CoupleInputForget else forget
     c = forget * c + i * functions[1](np.clip(sums[3], -limit, limit))
