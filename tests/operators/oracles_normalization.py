@@ -108,9 +108,9 @@ def local_response(f):
     padding = (0, 0, 0, 0, *edges) if f.CrossChannel else (*edges, *edges)
     window = (size, 1, 1) if f.CrossChannel else (1, size, size)
     padded = torch.nn.functional.pad(x * x, padding)
-    means = torch.nn.functional.avg_pool3d(padded[:, None], window, 1)[:, 0]
+    sums = torch.nn.functional.avg_pool3d(padded[:, None], window, 1, divisor_override=1)[:, 0]
     alpha, beta, bias = (float(np.float32(value)) for value in (f.Alpha, f.Beta, f.Bias))
-    y = x / (bias + alpha * means) ** beta
+    y = x / (bias + alpha / size * sums) ** beta
     if f.name == LOCAL:
         return y.detach().numpy()
     gradient = wide(f.InputGradientTensor)
@@ -213,6 +213,21 @@ def random_local(draw):
         Bias=draw.choice([0.5, 1, 2]),
     )
 
+
+# By the formula on Microsoft's page: each square holds all four, so 2 / (1 + 3 / 3 * 16).
+fixed(
+    LOCAL,
+    "square",
+    Case(
+        InputTensor=np.full((1, 1, 2, 2), 2, "f"),
+        CrossChannel=False,
+        LocalSize=3,
+        Alpha=3.0,
+        Beta=1.0,
+        Bias=1.0,
+        expected=[2 / 17] * 4,
+    ),
+)
 
 IMAGE, CHANNELS = Tensor("float32", (1, 3, 4, 4)), Tensor("float32", (1, 3, 1, 1))
 refusal(LOCAL, "LocalSize is 0", InputTensor=IMAGE, LocalSize=0)

@@ -241,6 +241,17 @@ example(
     Axis=3,
     K=3,
 )
+example("ARGMIN", [0, 1, 2], InputTensor=SQUARE, Axes=[0], quick=False)
+example(
+    "NONZERO_COORDINATES",
+    {
+        "OutputCountTensor": [4],
+        "OutputCoordinatesTensor": [[0, 0, 0], [0, 0, 3], [0, 1, 1], [0, 1, 3], *[[0, 0, 0]] * 4],
+    },
+    InputTensor=np.array([[[[1, 0, 0, 2], [-0.0, 3.5, 0, -5.2]]]], np.float32),
+    OutputCoordinatesTensor=Out(shape=(1, 1, 8, 3)),
+    quick=False,
+)
 
 MATRIX = Tensor("float32", (2, 3))
 refusal("REDUCE", "Axes has 1 twice", Function="sum", InputTensor=MATRIX, Axes=[1, 1])

@@ -1,8 +1,9 @@
 // Local response normalisation of a tensor {N, C, H, W}, a thread for each element. The region runs
 // from BEFORE elements back to AFTER on, along C if CROSS_CHANNEL and else along H and W.
 //
-// The gradient takes two passes. With d = BIAS + ALPHA * mean of squares, the first keeps d and
-// g x d^(-BETA - 1), and the second sums the latter over the elements whose region holds this one.
+// The gradient takes two passes. With d = BIAS + ALPHA / LocalSize * sum of squares, the first
+// keeps d and g x d^(-BETA - 1), and the second sums the latter over the elements whose region
+// holds this one.
 
 layout(local_size_x = THREADS) in;
 
@@ -55,8 +56,7 @@ void main()
     uint index = first + gl_LocalInvocationIndex;
     uvec4 place = index / uvec4(sizes.y * sizes.z * sizes.w, sizes.z * sizes.w, sizes.w, 1u) % sizes;
     float value = x_load(AT(x, place));
-    float region = float(BEFORE) + float(AFTER) + 1.0;
-    float share = ALPHA / (CROSS_CHANNEL == 1 ? region : region * region);
+    float share = ALPHA / (float(BEFORE) + float(AFTER) + 1.0);
 #if defined(PASS_GATHERS)
     float direct = gradient_load(AT(gradient, place)) * power(divisor_load(index), -BETA);
     float result = direct - 2.0 * BETA * share * value * sum_around(place, AFTER, BEFORE);

@@ -12,8 +12,8 @@ static drx_plan_rule plan_batch, plan_training, plan_gradient, plan_lp, plan_mea
     FLOATS, DRX_RANKS(4, 4), .shape = local_shape, .plan = drx_local_response_plan,                \
         .info.notes =                                                                              \
             "The region is LocalSize channels, or without CrossChannel a square of that "          \
-            "side, and an even size reaches further forward. The mean divides by the whole "       \
-            "region, even where an edge cuts it."
+            "side, and an even size reaches further forward. Alpha is divided by LocalSize "       \
+            "alone, also for a square and where an edge cuts the region."
 
 /* clang-format off */
 static drx_row rows[] = {
@@ -52,7 +52,7 @@ static drx_row rows[] = {
                 DRX_FIELD(OUTPUT, OutputScaleGradientTensor),
                 DRX_FIELD(OUTPUT, OutputBiasGradientTensor),
                 DRX_FIELD(FLOAT, Epsilon, DRX_DEFAULT(1e-5)))},
-    {DRX_OPERATOR(LOCAL_RESPONSE_NORMALIZATION, "x / (Bias + Alpha * mean of squares nearby)^Beta"),
+    {DRX_OPERATOR(LOCAL_RESPONSE_NORMALIZATION, "x / (Bias + Alpha / LocalSize * sum of squares nearby)^Beta"),
      LOCAL,
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor),
                 DRX_FIELD(BOOL, CrossChannel, DRX_DEFAULT(1)), DRX_FIELD(UINT, LocalSize),
@@ -73,6 +73,8 @@ static drx_row rows[] = {
                 DRX_FIELD(UINT, P, DRX_DEFAULT(2)))},
     {DRX_OPERATOR(MEAN_VARIANCE_NORMALIZATION, "Scale * (x - mean) / sqrt(variance + Epsilon) + Bias, for each image or channel"),
      MEAN_VARIANCE, DRX_RANKS(4, 4),
+     .info.notes = "The mean and variance run along axes 2 and 3, and with CrossChannel along axis 1 "
+                   "too; never across the batch.",
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_OPTIONAL(INPUT, ScaleTensor),
                 DRX_OPTIONAL(INPUT, BiasTensor), DRX_FIELD(OUTPUT, OutputTensor),
                 DRX_FIELD(BOOL, CrossChannel, DRX_DEFAULT(0)),

@@ -7,31 +7,32 @@
     .detail = (&(const drx_fold){.state = (state_name), .operation = (operation_name)})
 
 #define INFINITE "A line that has a NaN or +infinity, or only -infinity, gives NaN throughout."
-#define HARD KIND("BEST", "HARDMAX", "A NaN counts as the greatest.")
-#define LOG KIND("EXPONENTIALS", "LOG_SOFTMAX", INFINITE)
-#define SOFT KIND("EXPONENTIALS", "SOFTMAX", INFINITE)
+#define HARD(more) KIND("BEST", "HARDMAX", "A NaN counts as the greatest." more)
+#define LOG(more) KIND("EXPONENTIALS", "LOG_SOFTMAX", INFINITE more)
+#define SOFT(more) KIND("EXPONENTIALS", "SOFTMAX", INFINITE more)
+#define ANY_RANK " Unlike DirectML's, it takes an effective rank above 2."
 
 /* clang-format off */
 static drx_row rows[] = {
     {DRX_OPERATOR(ACTIVATION_HARDMAX, "1 for the first greatest element along the last axis"),
-     HARD,
+     HARD(ANY_RANK),
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor))},
     {DRX_OPERATOR(ACTIVATION_HARDMAX1, "1 for the first greatest element along Axes"),
-     HARD,
+     HARD(""),
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor),
                 DRX_FIELD(UINT, AxisCount), DRX_ARRAY_FIELD(UINT, AxisCount, Axes))},
     {DRX_OPERATOR(ACTIVATION_LOG_SOFTMAX, "x - ln(sum(exp(x))) along the last axis"),
-     LOG,
+     LOG(ANY_RANK),
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor))},
     {DRX_OPERATOR(ACTIVATION_LOG_SOFTMAX1, "x - ln(sum(exp(x))) along Axes"),
-     LOG,
+     LOG(""),
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor),
                 DRX_FIELD(UINT, AxisCount), DRX_ARRAY_FIELD(UINT, AxisCount, Axes))},
     {DRX_OPERATOR(ACTIVATION_SOFTMAX, "exp(x) / sum(exp(x)) along the last axis"),
-     SOFT,
+     SOFT(ANY_RANK),
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor))},
     {DRX_OPERATOR(ACTIVATION_SOFTMAX1, "exp(x) / sum(exp(x)) along Axes"),
-     SOFT,
+     SOFT(""),
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(OUTPUT, OutputTensor),
                 DRX_FIELD(UINT, AxisCount), DRX_ARRAY_FIELD(UINT, AxisCount, Axes))},
 };
