@@ -212,6 +212,15 @@ for order, result in {
     "column_row_depth": [0, 9, 18, 27, 3, 12, 21, 30, 36, 45, 54, 63, 39, 48, 57, 66],
 }.items():
     example("DEPTH_TO_SPACE1", result, key=order, InputTensor=DEEP, BlockSize=2, Order=order)
+    wide = np.uint32(result).reshape(1, 2, 4, 2)
+    example("SPACE_TO_DEPTH1", DEEP, key=order, InputTensor=wide, BlockSize=2, Order=order)
+# The first row of the page's input, and what comes of it.
+for mode, result in {
+    "reflection": [3, 2, 1, 2, 3, 4, 3, 2, 1, 2],
+    "symmetric": [2, 1, 1, 2, 3, 4, 4, 3, 2, 1],
+}.items():
+    border = {"PaddingMode": mode, "StartPadding": (2,), "EndPadding": (4,)}
+    example("PADDING1", result, key=mode, InputTensor=SQUARE[0, 0, 0], **border)
 
 refusal("SLICE", "end at 7 in dimension 1", InputTensor=MATRIX, Sizes=(4, 3), Strides=(1, 3))
 refusal("SLICE", "DimensionCount is 1; it must be 2", InputTensor=MATRIX, Sizes=(4,))

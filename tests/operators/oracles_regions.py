@@ -18,14 +18,15 @@ def given(value, otherwise):
 
 def side_weights(f, start, end, bins, size):
     """For each bin and sample along one side: each pixel's weight, and whether it is in bounds."""
-    wanted = min(math.ceil(abs((end - start).item()) / bins), size, f.MaximumSamplesPerOutput)
+    wanted = min(math.ceil((end - start).item() / bins), f.MaximumSamplesPerOutput)
     total = bins * max(wanted, f.MinimumSamplesPerOutput, 1)
     steps = torch.arange(total, dtype=torch.float64) - given(f.OutputPixelOffset, -0.5)
     if f.AlignRegionsToCorners and total == 1:
         offsets = (end - start)[None] / 2
     else:
         offsets = steps * (end - start) / (total - bool(f.AlignRegionsToCorners))
-    points = (start + offsets - given(f.InputPixelOffset, 0.5)).reshape(bins, -1)
+    places = (start + offsets).reshape(bins, -1)
+    points = places - given(f.InputPixelOffset, 0.5)
     clamped, pixels = points.clamp(0, size - 1)[..., None], torch.arange(size)
     if f.InterpolationMode == "linear":
         # On a pixel's centre, the slope is the one towards the next pixel.
@@ -34,7 +35,7 @@ def side_weights(f, start, end, bins, size):
         weights = (pixels == low) * (1 - share) + (pixels == low + 1) * share
     else:
         weights = (pixels == (clamped - 0.5).ceil()) + 0 * clamped
-    return weights, (points >= -1) & (points <= size)
+    return weights, (places >= 0) & (places <= size)
 
 
 def align(f, x, boxes, height, width):
@@ -183,6 +184,61 @@ example(
     InputGradientTensor=np.arange(1, 13, dtype=np.float32).reshape(4, 1, 1, 3),
     OutputGradientTensor=Out(shape=(1, 1, 4, 4)),
     **QUARTERS,
+)
+
+# Worked by hand from the formulas on the page, along a row of pixels 1, 2, 4 and 8.
+for key, (left, right, most, result) in {
+    "before the edge": (-0.5, 0, 1, 100),
+    "past the edge": (4, 4.5, 1, 100),
+    "inverted": (4, 0, 4, 2),
+    "wider than the image": (0, 8, 8, (15 + 400) / 8),
+}.items():
+    example(
+        "ROI_ALIGN",
+        [result],
+        key=key,
+        InputTensor=np.float32([[[[1, 2, 4, 8]]]]),
+        ROITensor=np.float32([[left, 0, right, 1]]),
+        BatchIndicesTensor=np.uint32([0]),
+        OutputTensor=Out(shape=(1, 1, 1, 1)),
+        OutOfBoundsInputValue=100,
+        **SAMPLED | {"MaximumSamplesPerOutput": most},
+    )
+# The last sample lies on the edge, and float32 rounds it to just outside.
+fixed(
+    "ROI_ALIGN1",
+    "on the edge",
+    Case(
+        expected=[1] * 8,
+        InputTensor=np.float32([[[[1, 2, 4, 8]]]]),
+        ROITensor=np.float32([[0.37, 0, 0, 1]]),
+        BatchIndicesTensor=np.uint32([0]),
+        OutputTensor=Out(shape=(1, 1, 1, 8)),
+        InputPixelOffset=0,
+        OutputPixelOffset=0,
+        AlignRegionsToCorners=True,
+        **SAMPLED,
+    ),
+)
+# As TensorFlow's CropAndResizeGradBoxes uses it. The samples lie at 0.5, 1.5 and 2.5, where the
+# slopes are 1, 2 and 4; each corner takes its share of them, times the scale.
+fixed(
+    "ROI_ALIGN_GRAD",
+    "corners",
+    Case(
+        expected={"OutputROIGradientTensor": [4 * (1 + 2 / 2), 0, 4 * (2 / 2 + 4), 0]},
+        InputTensor=np.float32([[[[1, 2, 4, 8, 16]]]]),
+        InputGradientTensor=np.ones((1, 1, 1, 3), np.float32),
+        ROITensor=np.float32([[0.125, 0, 0.625, 1]]),
+        BatchIndicesTensor=np.uint32([0]),
+        OutputROIGradientTensor=Out(),
+        SpatialScaleX=4,
+        SpatialScaleY=0,
+        InputPixelOffset=0,
+        OutputPixelOffset=0,
+        AlignRegionsToCorners=True,
+        **SAMPLED | {"InterpolationMode": "linear"},
+    ),
 )
 
 IMAGE, BOXES = Tensor("float32", (2, 1, 4, 4)), Tensor("float32", (2, 4))

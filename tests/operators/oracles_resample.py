@@ -144,6 +144,7 @@ for key, arguments in {
 SQUARE = np.float32([[[[1, 2], [3, 4]]]])
 NARROW = {"InterpolationMode": "nearest_neighbor", "Scales": (1, 1, 0.5, 1.5)}
 example("RESAMPLE1", [1, 1, 2], InputTensor=SQUARE, **NARROW)
+example("RESAMPLE", [1, 1, 2], InputTensor=SQUARE.astype(np.uint8), **NARROW)
 example(
     "RESAMPLE_GRAD",
     [9, 6, 0, 0],

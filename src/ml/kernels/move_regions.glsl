@@ -5,6 +5,14 @@
 #define BINS uvec2(BINNED_SIZES[3], BINNED_SIZES[2])
 #define SCALE vec2(SCALE_X, SCALE_Y)
 
+// Bounds the time that a box far larger than the image can take.
+#define MOST_SAMPLES min(max(IMAGE, 128u), MOST)
+
+// Where the image starts, from its first pixel's centre. A sample on an edge may be rounded to just
+// outside it, by less than SLACK.
+#define EDGE (-clamp(INPUT_OFFSET, 0.0, 1.0))
+#define SLACK min(vec2(IMAGE) * 5e-7, 0.125)
+
 struct Region {
     vec2 origin, extent; // in pixels; the first pixel's centre is 0
     uvec2 samples;       // in a bin
@@ -31,7 +39,7 @@ Region region_of(uint number)
     [[unroll]] for (uint i = 0u; i < 4u; i++)
         box[i] = boxes_load(boxes_offset(number * 4u + i));
     precise vec2 start = box.xy * SCALE, extent = box.zw * SCALE - start;
-    vec2 wanted = min(ceil(quotient(abs(extent), vec2(BINS))), vec2(min(IMAGE, MOST)));
+    vec2 wanted = clamp(ceil(quotient(extent, vec2(BINS))), vec2(0.0), vec2(MOST_SAMPLES));
     uvec2 samples = max(is_finite(extent) ? uvec2(wanted) : uvec2(0u), LEAST);
     uvec2 given = uvec2(batches_read(batches_offset(number)));
     uint batch = min(batches_BITS == 64 && given.y != 0u ? ~0u : given.x, IMAGE_SIZES[0] - 1u);
@@ -64,8 +72,8 @@ struct Taps {
 
 Taps taps_of(vec2 point)
 {
-    bool inside = is_finite(point) && all(greaterThanEqual(point, vec2(-1.0))) &&
-                  all(lessThanEqual(point, vec2(IMAGE)));
+    bool inside = is_finite(point) && all(greaterThanEqual(point, EDGE - SLACK)) &&
+                  all(lessThanEqual(point, vec2(IMAGE) + EDGE + SLACK));
     vec2 clamped = inside ? clamp(point, vec2(0.0), vec2(IMAGE - 1u)) : vec2(0.0);
     vec2 whole = LINEAR == 1 ? floor(clamped) : max(ceil(clamped - 0.5), 0.0);
     return Taps(inside, min(uvec2(whole), IMAGE - 1u), LINEAR == 1 ? clamped - whole : vec2(0.0));

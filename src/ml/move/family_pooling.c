@@ -21,6 +21,7 @@
     DRX_FIELD(INPUT, side##ScaleTensor, .data_types = DRX_TYPE(FLOAT32), DRX_RANKS(1, 5)),         \
         DRX_OPTIONAL(INPUT, side##ZeroPointTensor, DRX_RANKS(1, 5))
 
+#define SPANS " The output's sizes count the window's dilated span."
 #define AVERAGES .types = DRX_TYPES_FLOAT, .info.notes = "A window of padding alone gives 0."
 #define NORMS                                                                                      \
     .types = DRX_TYPES_FLOAT, .info.notes = "The powers are of absolute values, in float32."
@@ -31,7 +32,7 @@
 static drx_row rows[] = {
     {DRX_OPERATOR(AVERAGE_POOLING, "the mean of each window"), AVERAGES,
      DRX_FIELDS(INPUT_AND_OUTPUT, WINDOW, INCLUDE_PADDING)},
-    {DRX_OPERATOR(AVERAGE_POOLING1, "the mean of each dilated window"), AVERAGES,
+    {DRX_OPERATOR(AVERAGE_POOLING1, "the mean of each dilated window"), AVERAGES SPANS,
      DRX_FIELDS(INPUT_AND_OUTPUT, DILATED_WINDOW, INCLUDE_PADDING)},
     {DRX_OPERATOR(AVERAGE_POOLING_GRAD, "the gradient of AVERAGE_POOLING"),
      DRX_RULES(average_gradient), .types = DRX_TYPES_FLOAT,
@@ -40,14 +41,14 @@ static drx_row rows[] = {
                 INCLUDE_PADDING)},
     {DRX_OPERATOR(LP_POOLING, "the P-norm of each window"), NORMS,
      DRX_FIELDS(INPUT_AND_OUTPUT, WINDOW, POWER)},
-    {DRX_OPERATOR(LP_POOLING1, "the P-norm of each dilated window"), NORMS,
+    {DRX_OPERATOR(LP_POOLING1, "the P-norm of each dilated window"), NORMS SPANS,
      DRX_FIELDS(INPUT_AND_OUTPUT, DILATED_WINDOW, POWER)},
     {DRX_OPERATOR(MAX_POOLING, "the maximum of each window"), .types = NUMBERS,
      .info.notes = MAXIMA ".", DRX_FIELDS(INPUT_AND_OUTPUT, WINDOW)},
     {DRX_OPERATOR(MAX_POOLING1, "the maximum of each window, and its index"), MAXIMA_AND_WINNERS,
      DRX_FIELDS(INPUT_AND_OUTPUT, WINNERS, WINDOW)},
     {DRX_OPERATOR(MAX_POOLING2, "the maximum of each dilated window, and its index"),
-     MAXIMA_AND_WINNERS, DRX_FIELDS(INPUT_AND_OUTPUT, WINNERS, DILATED_WINDOW)},
+     MAXIMA_AND_WINNERS SPANS, DRX_FIELDS(INPUT_AND_OUTPUT, WINNERS, DILATED_WINDOW)},
     {DRX_OPERATOR(MAX_POOLING_GRAD, "the gradient of MAX_POOLING2"), DRX_RULES(maximum_gradient),
      .types = DRX_TYPES_FLOAT,
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(INPUT, InputGradientTensor),
@@ -60,7 +61,7 @@ static drx_row rows[] = {
     {DRX_OPERATOR(QUANTIZED_LINEAR_AVERAGE_POOLING, "the mean of each window of quantised values"),
      .types = DRX_TYPES_INT8,
      .info.notes = "Padding is a real 0, not a quantised one. A scale or zero point of one "
-                   "dimension may list the channels.",
+                   "dimension may list the channels." SPANS,
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), SCALE_AND_ZERO(Input), SCALE_AND_ZERO(Output),
                 DRX_FIELD(OUTPUT, OutputTensor, .chosen = DRX_CHOSEN_TYPE), DILATED_WINDOW,
                 INCLUDE_PADDING)},

@@ -37,24 +37,25 @@
 
 #define SAMPLING                                                                                   \
     "Along each side, an output takes its size in pixels, rounded up, as its number of samples, "  \
-    "but no more than the input has pixels. A sample is out of bounds beyond one pixel from the "  \
-    "outermost centres, and nearer ones are clamped. So is a batch index."
-#define FRACTIONS "A scale stands for the simplest fraction that rounds to it, such as 1/3. "
-#define NEAREST FRACTIONS "Of two nearest neighbours, the first is taken."
-#define DIRECTED FRACTIONS "Integer results are rounded to nearest."
+    "but no more than the greater of 128 and the input's size. An inverted side takes the "        \
+    "fewest. A sample is out of bounds below 0 or above the input's size; between there and the "  \
+    "outermost centres it is clamped. So is a batch index."
+#define DIRECTED                                                                                   \
+    "A scale stands for the simplest fraction that rounds to it, such as 1/3. Integer results "    \
+    "are rounded to nearest."
+#define NEAREST DIRECTED " Of two nearest neighbours, the first is taken."
+#define RESAMPLES DRX_RULES(resample), .types = DRX_TYPES_FLOAT | DRX_TYPES_INT8
 
 /* clang-format off */
 static drx_row rows[] = {
-    {DRX_OPERATOR(RESAMPLE, "the input, scaled about its pixels' centres"), DRX_RULES(resample),
-     .types = DRX_TYPES_FLOAT, .info.notes = NEAREST,
+    {DRX_OPERATOR(RESAMPLE, "the input, scaled about its pixels' centres"), RESAMPLES,
+     .info.notes = NEAREST,
      DRX_FIELDS(FORWARDS, DRX_FIELD(UINT, ScaleCount), DRX_ARRAY_FIELD(FLOAT, ScaleCount, Scales))},
-    {DRX_OPERATOR(RESAMPLE1, "the input, scaled and shifted"), DRX_RULES(resample),
-     .types = DRX_TYPES_FLOAT, .info.notes = NEAREST, DRX_FIELDS(FORWARDS, SCALES_AND_OFFSETS)},
+    {DRX_OPERATOR(RESAMPLE1, "the input, scaled and shifted"), RESAMPLES,
+     .info.notes = NEAREST, DRX_FIELDS(FORWARDS, SCALES_AND_OFFSETS)},
     {DRX_OPERATOR(RESAMPLE2, "the input, scaled and shifted, rounding coordinates up or down"),
-     DRX_RULES(resample), .types = DRX_TYPES_FLOAT | DRX_TYPES_INT8, .info.notes = DIRECTED,
-     DRX_FIELDS(FORWARDS, ROUNDING, SCALES_AND_OFFSETS)},
-    {DRX_OPERATOR(RESAMPLE3, "RESAMPLE2, with optional antialiasing"), DRX_RULES(resample),
-     .types = DRX_TYPES_FLOAT | DRX_TYPES_INT8,
+     RESAMPLES, .info.notes = DIRECTED, DRX_FIELDS(FORWARDS, ROUNDING, SCALES_AND_OFFSETS)},
+    {DRX_OPERATOR(RESAMPLE3, "RESAMPLE2, with optional antialiasing"), RESAMPLES,
      .info.notes = DIRECTED " Antialiasing widens the filter in each dimension whose scale is "
                    "below 1/2, and weighs only the elements inside the input.",
      DRX_FIELDS(FORWARDS, ROUNDING, SCALES_AND_OFFSETS,
@@ -71,8 +72,8 @@ static drx_row rows[] = {
      DRX_FIELDS(ALIGNED, SAMPLING_FIELDS, OFFSETS, OUTSIDE, SAMPLE_COUNTS, CORNERS)},
     {DRX_OPERATOR(ROI_ALIGN_GRAD, "the gradients of ROI_ALIGN1"), REGIONS(align_gradient),
      .info.notes = "Samples outside the input count as 0. OutputROIGradientTensor is the exact "
-                   "derivative, with the scale factors that Microsoft's outline of it leaves "
-                   "out, and so is 0 for NEAREST_NEIGHBOR.",
+                   "derivative, and so is 0 for NEAREST_NEIGHBOR. Microsoft's outline of it leaves "
+                   "out scale factors that its own TensorFlow kernel relies on; we keep them.",
      DRX_FIELDS(DRX_OPTIONAL(INPUT, InputTensor), DRX_FIELD(INPUT, InputGradientTensor), BOXES,
                 BATCHES, DRX_OPTIONAL(OUTPUT, OutputGradientTensor, .chosen = DRX_CHOSEN_SIZES),
                 DRX_OPTIONAL(OUTPUT, OutputROIGradientTensor, DRX_RANKS(2, 4)), SAMPLING_FIELDS,
