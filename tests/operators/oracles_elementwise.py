@@ -48,7 +48,7 @@ def scaled(f):
     x = f.InputTensor
     if not f.ScaleBias:
         return wide(x)
-    real = np.float32 if is_float(x) or x.itemsize < 4 else np.float64
+    real = np.float32 if x.dtype == np.float32 or x.itemsize < 4 else np.float64
     scale, bias = np.float32(f.ScaleBias).astype(real)
     y = x.astype(real) * scale + bias
     return wide(y) if is_float(x) else saturate(y, x.dtype)
@@ -60,8 +60,8 @@ def bound(value, x):
 
 
 def clip(x, low, high):
-    x = x if math.isnan(low) else np.maximum(x, bound(low, x))
-    return x if math.isnan(high) else np.minimum(x, bound(high, x))
+    x = x if math.isnan(high) else np.minimum(x, bound(high, x))
+    return x if math.isnan(low) else np.maximum(x, bound(low, x))
 
 
 def rounded(x, f):
@@ -74,7 +74,7 @@ EXACT_UNARY = {
     "IDENTITY": lambda x, f: x if f.ScaleBias else f.InputTensor,
     "ABS": lambda x, _: np.abs(x),
     "NEGATE": lambda x, _: -x,
-    "SIGN": lambda x, _: np.sign(x),
+    "SIGN": lambda x, _: (x > 0).astype(x.dtype) - (x < 0),
     "CEIL": lambda x, _: np.ceil(x),
     "FLOOR": lambda x, _: np.floor(x),
     "ROUND": rounded,
@@ -297,6 +297,24 @@ fixed(
     "whole",
     Case(InputTensor=floats(-3, 2, 7), ExponentTensor=floats(3, 10, 2), tolerance=EXACT),
 )
+fixed(E + "IDENTITY", "float64", Case(InputTensor=np.array([1 + 2**-40, 1e300]), ScaleBias=(2, 1)))
+example(E + "CLIP", [3, 3, 3], key="crossed", InputTensor=floats(0, 2, 9), Min=3, Max=1)
+example(E + "SIGN", [-1, 0, 1, 0], key="nan", InputTensor=floats(-2, -0.0, np.inf, np.nan))
+for mode, row in {
+    "halves_to_nearest_even": [-2, -2, -2, -1, 0, 1, 2, 2, 2],
+    "toward_zero": [-2, -1, -1, -1, 0, 1, 1, 1, 2],
+    "toward_infinity": [-3, -2, -2, -1, 0, 1, 2, 2, 3],
+}.items():
+    quarters = floats(-2.5, -1.75, -1.5, -1.25, 0, 1.25, 1.5, 1.75, 2.5)
+    example(E + "ROUND", row, key=mode, InputTensor=quarters, RoundingMode=mode)
+example(
+    E + "IF",
+    [1, 8, 3, 4],
+    ConditionTensor=np.uint8([[1, 0], [1, 1]]),
+    ATensor=np.float32([[1, 2], [3, 4]]),
+    BTensor=np.float32([[9, 8], [7, 6]]),
+)
+example(E + "BIT_NOT", np.uint8([255, 127, 213, 0]), InputTensor=np.uint8([[0, 128], [42, 255]]))
 example(E + "BIT_COUNT", [0, 6, 4, 5], InputTensor=np.uint32([[0, 123], [456, 789]]))
 
 FLOAT, BYTE = Tensor("float32", (2, 3)), Tensor("uint8", (2, 3))

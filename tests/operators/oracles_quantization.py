@@ -138,6 +138,17 @@ def weights(draw):
 
 
 fixed("DEQUANTIZE", "weights", weights)
+for scale_type, out_type in [("float16", "float32"), ("float32", "float16")]:
+    fixed(
+        "DEQUANTIZE",
+        f"{scale_type}-to-{out_type}",
+        Case(
+            InputTensor=np.int8([-128, 127, 3, 77]),
+            QuantizationType="scale",
+            QuantizationTensors=[np.array([0.1, 0.3], scale_type)],
+            OutputTensor=Out(out_type),
+        ),
+    )
 fixed(DYNAMIC, "zeros", Case(InputTensor=np.zeros(5, np.float32), OutputTensor=Out("int8")))
 example(
     QUANTIZE,

@@ -45,9 +45,9 @@ static drx_row rows[] = {
      WRAPS, DRX_FIELDS(DRX_UNARY),
      DRX_FORMULA("-x")},
     {DRX_ELEMENT_WISE(SIGN, "-1, 0 or 1, by the sign of x", DRX_TYPES_NUMBER),
-     .info.notes = "NaN passes through.",
+     .info.notes = "NaN gives 0.",
      DRX_FIELDS(DRX_UNARY),
-     DRX_FORMULA("int(x > 0) - int(x < 0)")},
+     DRX_FORMULA("int(x > 0) - int(x < 0)", .for_nan = "0.0")},
     {DRX_ELEMENT_WISE(CEIL, "x, rounded up", DRX_TYPES_FLOAT),
      DRX_FIELDS(SCALED),
      DRX_FORMULA("ceil(x)")},
@@ -60,11 +60,11 @@ static drx_row rows[] = {
      DRX_FORMULA("RoundingMode == 0 ? roundEven(x) : "
                  "RoundingMode == 2 && abs(x - trunc(x)) == 0.5 ? x + copy_sign(0.5, x) : "
                  "RoundingMode == 2 ? roundEven(x) : trunc(x)")},
-    {DRX_ELEMENT_WISE(CLIP, "min(Max, max(Min, x))", DRX_TYPES_NUMBER),
+    {DRX_ELEMENT_WISE(CLIP, "max(Min, min(x, Max))", DRX_TYPES_NUMBER),
      .info.notes = "NaN passes through, and as a bound does not bind. For integers the bounds are "
                    "converted as by CAST, so 64-bit elements stay exact.",
      DRX_FIELDS(SCALED, FLOAT_BOUNDS),
-     DRX_FORMULA("at_most(at_least(x, Min), Max)")},
+     DRX_FORMULA("at_least(at_most(x, Max), Min)")},
     {DRX_ELEMENT_WISE(CLIP1, "max(Min, min(x, Max))", DRX_TYPES_NUMBER),
      .info.notes = "NaN passes through, and as a bound does not bind.",
      DRX_FIELDS(SCALED, TYPED_BOUNDS),

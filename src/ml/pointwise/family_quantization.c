@@ -27,11 +27,11 @@ static drx_status choose_type(const drx_operator *op, drx_tensor_shape *output)
     const drx_operand *zero_point = op->input_count > ZERO_POINT ? scale + 1 : NULL;
     uint32_t chosen = output->data_type;
     *output = drx_operand_shape(input);
-    if (drx_row_field(op->row, "OutputTensor")->chosen) {
+    if (drx_row_field(op->row, "OutputTensor")->data_types != DRX_TYPES_FLOAT) {
         output->data_type = quantized_type(zero_point, chosen);
         return DRX_OK;
     }
-    output->data_type = scale->tensor.data_type;
+    output->data_type = chosen ? chosen : scale->tensor.data_type;
     return match_zero_point(zero_point, input);
 }
 
@@ -253,9 +253,10 @@ static drx_row rows[] = {
      QUANTIZES},
     {DRX_OPERATOR(DEQUANTIZE, "(x - the zero point) * scale, by blocks"),
      .types = DRX_TYPES_INT8 | DRX_TYPES_INT4, .shape = shape_blocked, .plan = plan_blocked,
-     .info.notes = BLOCKS " The output has the scale's type.",
+     .info.notes = BLOCKS " By default the output has the scale's type.",
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), BLOCK_FIELDS,
-                DRX_FIELD(OUTPUT, OutputTensor, .data_types = DRX_TYPES_FLOAT)),
+                DRX_FIELD(OUTPUT, OutputTensor, .data_types = DRX_TYPES_FLOAT,
+                          .chosen = DRX_CHOSEN_TYPE)),
      DEQUANTIZES},
     {DRX_OPERATOR(ELEMENT_WISE_QUANTIZED_LINEAR_ADD, "a + b, dequantised and quantised again"),
      .types = DRX_TYPES_INT8, .shape = shape_add, .plan = drx_elementwise_plan,
@@ -270,8 +271,9 @@ static drx_row rows[] = {
                  .names = {"a", "a_scale", "a0", "b", "b_scale", "b0", "scale", "zero"})},
     {DRX_OPERATOR(DYNAMIC_QUANTIZE_LINEAR, "x, quantised over its own range"),
      .types = DRX_TYPES_INT8, .shape = shape_dynamic, .plan = plan_dynamic,
-     .info.notes = "The range is widened to hold 0, so that the zero point fits its type. An input "
-                   "of zeros has a scale of 1. Halves round to even.",
+     .info.notes = "The range is widened to hold 0, as in ONNX: the zero point that Microsoft's "
+                   "page gives for any other range does not fit its type. An input of zeros has a "
+                   "scale of 1. Halves round to even.",
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor, .data_types = DRX_TYPES_FLOAT), CHOSEN_OUTPUT,
                 SINGLE(OUTPUT, OutputScaleTensor), DRX_FIELD(OUTPUT, OutputZeroPointTensor)),
      QUANTIZES},

@@ -43,7 +43,7 @@ static drx_status shape_adam(const drx_operator *op, drx_tensor_shape *outputs)
             return drx_fail(DRX_INVALID_ARGUMENT, "%s is %g; it must be from 0 to 1", rates[i],
                             (double)rate);
     }
-    return drx_elementwise_check_single(step, first->tensor.rank);
+    return drx_elementwise_check_single(step, step->tensor.rank);
 }
 
 #define ADAM(text) {text, .names = {"x", "m", "v", "g", "t"}, .is_advanced = true}
@@ -53,14 +53,19 @@ static drx_status shape_adam(const drx_operator *op, drx_tensor_shape *outputs)
 static drx_status plan_adam(drx_planner *planner, const drx_operator *op)
 {
     static const drx_formula formulas[ADAM_OUTPUTS] = {
-        ADAM("x - LearningRate * (real_sqrt(power_complement(Beta2, float(t))) / "
+        ADAM("x - LearningRate * (t == 0 ? 1.0 : real_sqrt(power_complement(Beta2, float(t))) / "
              "power_complement(Beta1, float(t))) * " FIRST_MOMENT " / "
              "(real_sqrt" SECOND_MOMENT " + Epsilon)"),
         ADAM(FIRST_MOMENT), ADAM(SECOND_MOMENT)};
+    static const uint32_t repeated[DRX_MAX_RANK] = {0};
+    const drx_tensor *first = &op->operands[0].tensor;
+    drx_tensor step =
+        drx_tensor_view(&op->operands[ADAM_STEP].tensor, 0, first->rank, first->sizes, repeated);
     drx_chain chain = {0};
     uint32_t arguments[ADAM_INPUTS];
-    for (uint32_t i = 0; i < ADAM_INPUTS; i++)
-        arguments[i] = drx_elementwise_input(&chain, &op->operands[i], &op->operands[0].tensor);
+    for (uint32_t i = 0; i < ADAM_STEP; i++)
+        arguments[i] = drx_elementwise_input(&chain, &op->operands[i], first);
+    arguments[ADAM_STEP] = drx_chain_input(&chain, &step);
     for (uint32_t i = 0; i < ADAM_OUTPUTS; i++) {
         const drx_tensor *output = &op->operands[ADAM_INPUTS + i].tensor;
         uint32_t value =
@@ -81,8 +86,8 @@ static drx_row rows[] = {
     {DRX_OPERATOR(ADAM_OPTIMIZER, "one step of Adam, with the new moments"),
      .info.in_place = true, .types = DRX_TYPES_FLOAT, .shape = shape_adam, .plan = plan_adam,
      .info.notes = "Microsoft's page gives TrainingStepTensor both UINT32 and the float types; "
-                   "all are taken. The first step is 1: at 0 the formula divides 0 by 0. The "
-                   "parameters are updated from the new moments before those are rounded.",
+                   "all are taken. At step 0, where its bias correction is 0 / 0, none is made. "
+                   "The parameters are updated from the new moments before those are rounded.",
      DRX_FIELDS(DRX_FIELD(INPUT, InputParametersTensor), DRX_FIELD(INPUT, InputFirstMomentTensor),
                 DRX_FIELD(INPUT, InputSecondMomentTensor), DRX_FIELD(INPUT, GradientTensor),
                 DRX_FIELD(INPUT, TrainingStepTensor,
