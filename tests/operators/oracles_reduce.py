@@ -164,6 +164,14 @@ for number, path in enumerate(PATHS):
     fixed("ARGMAX", path, partial(on_path, path, {}), quick=number % 2 == 1)
 
 
+def many_rows(draw):
+    x = draw.values("float16", (16384, 1100), broadcast=0)
+    return Case(Function="sum", InputTensor=x, Axes=[1], plan="fold_rows, 2048 groups")
+
+
+fixed("REDUCE", "many rows", many_rows, quick=False)
+
+
 @oracle("TOP_K", "TOP_K1", tolerance=BITS)
 def top_k(f):
     # Equal values get equal ranks, and NaN the highest.

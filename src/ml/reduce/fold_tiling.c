@@ -8,6 +8,8 @@ enum {
     BYTES_IN_FLIGHT = 64, /* for one thread */
     GROUPS_A_UNIT = 16,   /* that keep a compute unit busy to the end */
     USUAL_COMPUTE_UNITS = 64,
+    SHORT_ROW_UNITS = 2048,
+    MANY_ROWS = 16384,
 };
 
 uint32_t drx_power_of_two_above(uint64_t value)
@@ -78,6 +80,11 @@ drx_fold_tiling drx_fold_tile(const drx_planner *planner, const drx_fold_work *w
                                   DRX_MIN(DRX_MAX(in_flight, 2), most_held));
     shape_group(&tiling, work->columns, threads, line_units, units);
 
+    /* Where there are many short rows, a wave for each spares the group's barriers. */
+    if (!work->applies && !work->columns && units <= SHORT_ROW_UNITS && work->lines >= MANY_ROWS) {
+        tiling.along = DRX_MIN(tiling.along, 32);
+        tiling.across = threads / tiling.along;
+    }
     /* A line that fits a group's registers is read once. A longer row gets the largest group, so
      * that few rows are under way and the second reading finds them in the cache. */
     if (work->folds && work->applies && units > (uint64_t)tiling.along * tiling.batch) {
