@@ -55,10 +55,10 @@ static bool read_image_shape(const struct node *command, struct write_state *wri
     struct node dimensions = node_member(command, "dimensions");
     struct image_tensor *tensor = &write->image;
     if (!dimensions.json)
-        return node_fail(command,
-                         "image files such as '%s' take a texture, or in a job a buffer with its "
-                         "dimensions",
-                         write->path);
+        return node_fail(&dimensions,
+                         "image files such as '%s' take a texture, or in a job a buffer with "
+                         "dimensions of [1, channels, height, width]",
+                         json_object_get_string(node_member(command, "targetPath").json));
     if (!contents_need_type(&write->contents, command) ||
         !image_tensor_read_shape(&dimensions, write->contents.type, tensor))
         return false;
