@@ -139,7 +139,9 @@ else:
         try:
             use()
         except drx.UnsupportedError as error:
-            print("spawn" in str(error))
+            print("spawn" in str(error), flush=True)
+    # As multiprocessing's workers end. The validation layer's exit handler hangs after a fork.
+    os._exit(0)
 """
 
 
