@@ -225,3 +225,12 @@ def test_watch_follows_includes_and_survives_errors(drx):
         assert "'Out': 1" in next_run("n.h", b"#define N 1")
         assert "oops" in next_run("n.h", b"#define N oops")
         assert "'Out': 2" in next_run("n.h", b"#define N 2")
+
+
+def test_a_nodes_fault_names_its_place_once(drx):
+    (drx.folder / "f.hlsl").write_text(
+        f"{THREAD} void A([MaxRecords(1)] EmptyNodeOutput B) {{ B.ThreadIncrementOutputCount(2); }}\n"
+        f"{THREAD} void B() {{}}"
+    )
+    result = drx("run", "f.hlsl", "--entry", "A", status=1)
+    assert "\nf.hlsl:1: node 'A': output 'B': too many records" in "\n" + result.stderr

@@ -3,13 +3,22 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 static atomic_uint validation_messages;
+
+/* A node's fault starts with its own file and line. */
+static bool names_place(const char *message, const char *place)
+{
+    return place && strncmp(message, place, strlen(place)) == 0 && message[strlen(place)] == ':';
+}
 
 bool succeeded(const char *place, drx_status status)
 {
     if (status == DRX_COMPILE_ERROR) {
         report(place, "the shader does not compile");
+        report_lines(drx_last_error());
+    } else if (status != DRX_OK && names_place(drx_last_error(), place)) {
         report_lines(drx_last_error());
     } else if (status != DRX_OK) {
         report(place, "%s", drx_last_error());
