@@ -229,7 +229,8 @@ def test_watch_follows_includes_and_survives_errors(drx):
 
 def test_a_nodes_fault_names_its_place_once(drx):
     (drx.folder / "f.hlsl").write_text(
-        f"{THREAD} void A([MaxRecords(1)] EmptyNodeOutput B) {{ B.ThreadIncrementOutputCount(2); }}\n"
+        f"{THREAD} void A([MaxRecords(1)] EmptyNodeOutput B)"
+        "{ B.ThreadIncrementOutputCount(2); }\n"
         f"{THREAD} void B() {{}}"
     )
     result = drx("run", "f.hlsl", "--entry", "A", status=1)

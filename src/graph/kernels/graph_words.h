@@ -100,8 +100,8 @@
 #define DRX_BLOCK_LEVELS 19U /* of recursion that remain */
 #define DRX_BLOCK_NEXT_POOL 20U
 #define DRX_BLOCK_ARRIVALS 21U
-#define DRX_BLOCK_GRIDS 22U  /* two words a record: groups before it in its chunk, and X | Y << 16 \
-                              */
+/* Two words a record: the groups before it in its chunk, and X | Y << 16. */
+#define DRX_BLOCK_GRIDS 22U
 #define DRX_BLOCK_CHUNKS 23U /* two words a chunk, and one pair more: the groups before it */
 #define DRX_BLOCK_SCRATCH 24U
 #define DRX_BLOCK_NODE 25U
