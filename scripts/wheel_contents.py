@@ -9,9 +9,8 @@ import argparse
 import shutil
 from pathlib import Path
 
-from licences import collect_licences
-
 from dist import BUNDLE, Stage
+from licences import collect_licences
 
 
 def add_library(stage: Stage, build: Path) -> None:
