@@ -48,7 +48,7 @@ static void shape_group(drx_fold_tiling *tiling, bool columns, uint32_t threads,
     else
         along = DRX_MAX(along, DRX_MIN(drx_power_of_two_above(units), 8));
     tiling->along = DRX_MAX(DRX_MIN(along, threads), 1);
-    tiling->across = threads / tiling->along;
+    tiling->across = DRX_MAX(threads / tiling->along, 1);
 }
 
 /* Few lines are cut into parts, so that there are groups for the whole device. */
