@@ -2,7 +2,6 @@
 
 import json
 
-import jsonschema
 import numpy as np
 import pytest
 from images import read_png
@@ -201,6 +200,7 @@ def test_jobs(drx, memory):
         {"Spread": "Batches", "Add[1]": [[0, 1], [1, 2]], "Tick": 4}, backingMemory=memory
     )
     whole["commands"].append(expect("Out", values=[81, 122, 4]))
+    jsonschema = pytest.importorskip("jsonschema")  # a machine that runs the archive may lack it
     jsonschema.validate(whole, json.loads((ROOT / "docs/job.schema.json").read_text()))
     result = drx.run(whole, "--stats")
     assert result.stderr.count("warning") == 0

@@ -2,7 +2,6 @@
 
 import json
 
-import jsonschema
 import numpy as np
 import pytest
 from images import read_png, write_png
@@ -70,6 +69,7 @@ def test_resources_of_the_wrong_kind(drx):
 
 def test_schema_accepts_the_examples():
     schema = json.loads((ROOT / "docs/job.schema.json").read_text())
+    jsonschema = pytest.importorskip("jsonschema")  # a machine that runs the archive may lack it
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)
     for path in (ROOT / "examples/jobs").glob("*.json"):
