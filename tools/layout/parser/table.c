@@ -10,12 +10,3 @@ void *grown(void *items, size_t count, size_t item_size)
     void *larger = pool_alloc(count ? count * 2 : 1, item_size);
     return count ? memcpy(larger, items, count * item_size) : larger;
 }
-
-bool words_have(const struct words *words, const char *word)
-{
-    for (size_t i = 0; i < words->count; i++) {
-        if (strcmp(words->items[i], word) == 0)
-            return true;
-    }
-    return false;
-}

@@ -17,8 +17,6 @@ static inline void words_add(struct words *words, const char *word)
     APPEND(words->items, words->count, word);
 }
 
-bool words_have(const struct words *words, const char *word);
-
 /* A table does not copy its keys. */
 
 static inline void *table_get(struct lh_table *table, const void *key)
