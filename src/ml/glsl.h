@@ -78,15 +78,17 @@ void drx_glsl_parameter(drx_glsl *glsl, const char *name, uint32_t value);
 /* Declares `float NAME(float x)`; the identity for NULL. */
 void drx_glsl_activation(drx_glsl *glsl, const char *name, const drx_operator *activation);
 
+enum { DRX_EPILOGUE_MAX_INPUTS = 4 };
+
 /* Work that follows an operator inside its last kernel, such as a graph's element-wise chain. */
 typedef struct drx_epilogue {
-    /* Appends to `glsl->declarations` the function `TYPE NAME(TYPE value, uint index)`, where TYPE
-     * is `type->computed`. It may declare DRX_EPILOGUE_MAX_INPUTS tensors of its own. */
-    void (*print)(const struct drx_epilogue *self, drx_glsl *glsl, const char *name,
-                  const drx_data_type *type);
+    /* Appends to `glsl->declarations` the function NAME, from the bits of the operator's result and
+     * of each input's element to the bits to store. */
+    void (*print)(const struct drx_epilogue *self, drx_glsl *glsl, const char *name);
+    /* They have as many elements as the output, in the same order. */
+    const drx_tensor *inputs[DRX_EPILOGUE_MAX_INPUTS];
+    uint32_t input_count;
 } drx_epilogue;
-
-enum { DRX_EPILOGUE_MAX_INPUTS = 4 };
 
 /* Declares the operator's first output for writing, or a view of it if `view` is not NULL, and
  *
@@ -94,9 +96,24 @@ enum { DRX_EPILOGUE_MAX_INPUTS = 4 };
  *   x_FINISHES                            0 where that changes nothing
  *
  * `index` numbers the elements by the output's own sizes, whatever the view. So a kernel ends with
- * x_store(at, x_finish(value, index)), and computes `index` for nothing where it is not needed. */
+ * x_store(at, x_finish(value, index)), and computes `index` for nothing where it is not needed.
+ * Given a view, `op` may be NULL. */
 void drx_glsl_result(drx_glsl *glsl, const char *name, const drx_operator *op,
                      const drx_tensor *view);
+
+/* Follows drx_glsl_result(), with the same arguments and a view that keeps the elements' order. A
+ * run is `lanes` (2, 4 or 8) neighbours along `dimension`, from a coordinate that is a multiple of
+ * `lanes`; all of it must lie inside the tensor. `at` and `index` are those of its first element.
+ *
+ *   x_RUN                                      `lanes`
+ *   x_Others x_fetch_run(at, index)            only loads what the epilogue reads; call it early
+ *   x_store_run(at, x_t values[x_RUN], others) finishes the run and stores it
+ *   x_bits_t x_finish_lane(value, others, lane)   finishes one element, and stores nothing
+ *
+ * Any strides work. A tensor whose runs are contiguous and aligned takes vector accesses, and one
+ * that is broadcast along them one load. One that lies as the output does needs no `index`. */
+void drx_glsl_runs(drx_glsl *glsl, const char *name, const drx_operator *op, const drx_tensor *view,
+                   uint32_t dimension, uint32_t lanes);
 
 /* Adds the kernel, unless the plan has the same one, and its step. Groups past `groups` may run
  * too, and must do nothing. `subgroup_size` is as in drx_plan_kernel. */

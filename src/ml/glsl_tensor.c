@@ -1,9 +1,6 @@
-/* Declaring a kernel's tensors, and what follows its result. */
+/* Declaring a kernel's tensors. */
 #include "ml/dimensions.h"
 #include "ml/glsl.h"
-#include "ml/pointwise/formula.h"
-
-#include <stdio.h>
 
 extern const char drx_glsl_tensor_access[];
 
@@ -102,36 +99,4 @@ void drx_glsl_tensor(drx_glsl *glsl, const char *name, const drx_tensor *tensor,
     drx_glsl_print_named(&glsl->declarations, drx_glsl_tensor_access, name);
     glsl->declarations.failed |= facts.failed;
     drx_text_free(&facts);
-}
-
-void drx_glsl_activation(drx_glsl *glsl, const char *name, const drx_operator *activation)
-{
-    if (activation)
-        drx_formula_print_activation(glsl, name, activation);
-    else
-        drx_text_printf(&glsl->declarations, "float %s(float x) { return x; }\n", name);
-}
-
-void drx_glsl_result(drx_glsl *glsl, const char *name, const drx_operator *op,
-                     const drx_tensor *view)
-{
-    const drx_tensor *tensor = view ? view : &op->operands[op->input_count].tensor;
-    const drx_data_type *type = drx_data_type_get(tensor->data_type);
-    const drx_operator *activation = drx_operator_attribute(op, "FusedActivation").activation;
-    drx_glsl_tensor(glsl, name, tensor, DRX_ACCESS_WRITE);
-
-    char activate[64] = "", follow[64] = "";
-    if (activation) {
-        snprintf(activate, sizeof activate, "%s_activate", name);
-        drx_glsl_activation(glsl, activate, activation);
-    }
-    if (op->epilogue) {
-        snprintf(follow, sizeof follow, "%s_follow", name);
-        op->epilogue->print(op->epilogue, glsl, follow, type);
-    }
-    drx_text_printf(&glsl->declarations,
-                    "#define %s_FINISHES %d\n"
-                    "%s %s_finish(%s value, uint index) { return %s(%s(value)%s); }\n",
-                    name, activation || op->epilogue, type->computed, name, type->computed, follow,
-                    activate, op->epilogue ? ", index" : "");
 }

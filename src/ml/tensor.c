@@ -1,6 +1,7 @@
 #include "ml/tensor.h"
 
 #include "ml/data_type.h"
+#include "ml/dimensions.h"
 
 uint32_t drx_tensor_count(const drx_tensor *tensor)
 {
@@ -17,6 +18,17 @@ bool drx_tensor_is_packed(const drx_tensor *tensor)
         if (tensor->sizes[d] > 1 && tensor->strides[d] != inside)
             return false;
     return true;
+}
+
+bool drx_tensor_same_order(const drx_tensor *a, const drx_tensor *b)
+{
+    drx_dimensions first = drx_dimensions_of(&a, 1), second = drx_dimensions_of(&b, 1);
+    drx_dimensions_merge(&first);
+    drx_dimensions_merge(&second);
+    size_t bytes = first.rank * sizeof(uint32_t);
+    return a->offset == b->offset && first.rank == second.rank &&
+           memcmp(first.sizes, second.sizes, bytes) == 0 &&
+           memcmp(first.strides[0], second.strides[0], bytes) == 0;
 }
 
 bool drx_tensor_has_vectors(const drx_tensor *tensor, uint32_t dimension, uint32_t lanes)

@@ -114,13 +114,11 @@ static void a_device_builds_the_same_kernel_once(void **state)
         drx_program_release(programs[i]);
 }
 
-static void print_residual(const drx_epilogue *self, drx_glsl *glsl, const char *name,
-                           const drx_data_type *type)
+static void print_residual(const drx_epilogue *self, drx_glsl *glsl, const char *name)
 {
-    const drx_tensor other = vector_in(INPUT, DML_TENSOR_DATA_TYPE_FLOAT32, 2, 2);
-    drx_glsl_tensor(glsl, "other", &other, DRX_ACCESS_READ);
     drx_text_printf(&glsl->declarations,
-                    "float %s(float x, uint i) { return x + other_load(other_offset(i)); }\n",
+                    "uint %s(uint x, uint other)\n"
+                    "{ return floatBitsToUint(uintBitsToFloat(x) + uintBitsToFloat(other)); }\n",
                     name);
 }
 
@@ -131,7 +129,8 @@ static void a_result_passes_the_activation_and_then_the_epilogue(void **state)
     assert_ok(drx_operator_create(OPERATOR(ELEMENT_WISE_ADD1, pair, pair, pair,
                                            OPERATOR(ACTIVATION_LEAKY_RELU, .Alpha = 0.25F)),
                                   &op));
-    op->epilogue = &(const drx_epilogue){print_residual};
+    const drx_tensor other = vector_in(INPUT, DML_TENSOR_DATA_TYPE_FLOAT32, 2, 2);
+    op->epilogue = &(const drx_epilogue){print_residual, {&other}, 1};
     drx_planner planner = new_planner();
     drx_glsl glsl = {.planner = &planner};
     const drx_tensor y = vector_in(OUTPUT, DML_TENSOR_DATA_TYPE_FLOAT32, 2, 1);
@@ -144,6 +143,108 @@ static void a_result_passes_the_activation_and_then_the_epilogue(void **state)
                               "}\n");
     assert_ok(drx_glsl_dispatch(&glsl, "test", 1, 0));
     check_plan(&planner, (const float[BYTES / 4]){10, 0, -20}, (const float[BYTES / 4]){8, -3});
+    drx_operator_release(op);
+}
+
+static void print_mixture(const drx_epilogue *self, drx_glsl *glsl, const char *name)
+{
+    drx_text_printf(&glsl->declarations, "uint %s(uint x, uint a, uint b, uint c, uint d)\n", name);
+    drx_text_puts(&glsl->declarations, "{ return (x + a + 3u * b + 5u * c + 7u * d) & 127u; }\n");
+}
+
+static uint32_t offset_of(const drx_tensor *tensor, uint32_t index)
+{
+    uint32_t at = 0;
+    for (uint32_t d = tensor->rank; d-- > 0; index /= tensor->sizes[d])
+        at += index % tensor->sizes[d] * tensor->strides[d];
+    return at;
+}
+
+/* The output has three dimensions, and its runs lie along the middle one. */
+static void check_runs(const drx_tensor *y, const drx_tensor others[4], uint32_t lanes)
+{
+    _Alignas(8) uint8_t input[BYTES], wanted[BYTES] = {0};
+    for (uint32_t i = 0; i < BYTES; i++)
+        input[i] = (uint8_t)(i * 37 % 251);
+    for (uint32_t index = 0; index < drx_tensor_count(y); index++) {
+        uint32_t sum = index;
+        for (uint32_t i = 0; i < 4; i++) {
+            size_t bytes = drx_data_type_get(others[i].data_type)->bits / 8;
+            sum += (2 * i + 1) * input[offset_of(&others[i], index) * bytes];
+        }
+        if (index / y->sizes[2] % y->sizes[1] < y->sizes[1] / lanes * lanes)
+            put(y->data_type, wanted, offset_of(y, index), (int)(sum & 127));
+    }
+    const DML_TENSOR_DESC *any = &TENSOR(FLOAT32, 1)->desc;
+    drx_operator *op;
+    assert_ok(drx_operator_create(OPERATOR(ELEMENT_WISE_ADD, any, any, any), &op));
+    op->epilogue =
+        &(const drx_epilogue){print_mixture, {&others[0], &others[1], &others[2], &others[3]}, 4};
+    drx_planner planner = new_planner();
+    drx_glsl glsl = {.planner = &planner};
+    drx_glsl_result(&glsl, "y", op, y);
+    drx_glsl_runs(&glsl, "y", op, y, 1, lanes);
+    drx_text_puts(&glsl.text,
+                  "layout(local_size_x = 1) in;\n"
+                  "void main() {\n"
+                  "    uint index = group_number(), c = index / y_size(2) % y_size(1);\n"
+                  "    if (c % y_RUN != 0 || c + y_RUN > y_size(1)) return;\n"
+                  "    y_t values[y_RUN];\n"
+                  "    for (uint i = 0; i < y_RUN; i++) values[i] = index + i * y_size(2);\n"
+                  "    y_store_run(y_offset(index), values, y_fetch_run(y_offset(index), index));\n"
+                  "}\n");
+    assert_ok(drx_glsl_dispatch(&glsl, "test", drx_tensor_count(y), 0));
+    check_plan(&planner, input, wanted);
+    drx_operator_release(op);
+}
+
+#define VIEW(at, type, sizes, strides)                                                             \
+    drx_tensor_view(&(drx_tensor){.data_type = DML_TENSOR_DATA_TYPE_##type, .slot = (at)}, 0, 3,   \
+                    sizes, strides)
+
+static void runs_are_finished_whatever_the_strides(void **state)
+{
+    const uint32_t *sizes = UINTS(2, 16, 3), *last = UINTS(48, 1, 16);
+    const drx_tensor regular[] = {
+        VIEW(INPUT, UINT16, sizes, last), VIEW(INPUT, UINT32, sizes, UINTS(0, 1, 0)),
+        VIEW(INPUT, UINT8, sizes, UINTS(3, 0, 1)), VIEW(INPUT, UINT8, sizes, UINTS(16, 1, 32))};
+    const drx_tensor irregular[] = {VIEW(INPUT, UINT16, sizes, NULL),
+                                    VIEW(INPUT, UINT16, sizes, UINTS(51, 1, 17)),
+                                    VIEW(INPUT, UINT32, UINTS(8, 6, 2), UINTS(1, 0, 8)),
+                                    VIEW(INPUT, UINT8, UINTS(8, 4, 3), UINTS(4, 1, 0))};
+    const drx_tensor outputs[] = {
+        VIEW(OUTPUT, UINT16, sizes, last), VIEW(OUTPUT, UINT8, sizes, last),
+        VIEW(OUTPUT, UINT32, sizes, last), VIEW(OUTPUT, UINT16, sizes, NULL)};
+    for (uint32_t i = 0; i < DRX_COUNT(outputs); i++)
+        for (uint32_t lanes = 2; lanes <= 8; lanes *= 2)
+            check_runs(&outputs[i], (i + lanes / 4) % 2 ? regular : irregular, lanes);
+
+    const uint32_t *odd = UINTS(3, 11, 1);
+    const drx_tensor padded = VIEW(OUTPUT, UINT16, odd, UINTS(16, 1, 1));
+    check_runs(&padded,
+               (const drx_tensor[]){VIEW(INPUT, UINT16, odd, UINTS(16, 1, 1)),
+                                    VIEW(INPUT, UINT16, odd, NULL),
+                                    VIEW(INPUT, UINT32, odd, UINTS(0, 1, 0)),
+                                    VIEW(INPUT, UINT8, odd, UINTS(1, 0, 0))},
+               8);
+}
+
+static void a_run_of_halves_passes_the_activation(void **state)
+{
+    const DML_TENSOR_DESC *four = &TENSOR(FLOAT16, 4)->desc;
+    drx_operator *op;
+    assert_ok(drx_operator_create(
+        OPERATOR(ELEMENT_WISE_ADD1, four, four, four, OPERATOR(ACTIVATION_RELU, NULL)), &op));
+    drx_planner planner = new_planner();
+    drx_glsl glsl = {.planner = &planner};
+    const drx_tensor y = vector_in(OUTPUT, DML_TENSOR_DATA_TYPE_FLOAT16, 4, 1);
+    drx_glsl_result(&glsl, "y", op, &y);
+    drx_glsl_runs(&glsl, "y", op, &y, 0, 4);
+    drx_text_puts(&glsl.text,
+                  "layout(local_size_x = 1) in;\n"
+                  "void main() { y_store_run(0, float[](1, -1, 2, 0.5), y_fetch_run(0, 0)); }\n");
+    assert_ok(drx_glsl_dispatch(&glsl, "test", 1, 0));
+    check_plan(&planner, NULL, (const uint16_t[BYTES / 2]){0x3c00, 0, 0x4000, 0x3800});
     drx_operator_release(op);
 }
 
@@ -172,6 +273,8 @@ int main(void)
         TEST(steps_that_differ_in_parameters_share_a_kernel),
         TEST(a_device_builds_the_same_kernel_once),
         TEST(a_result_passes_the_activation_and_then_the_epilogue),
+        TEST(runs_are_finished_whatever_the_strides),
+        TEST(a_run_of_halves_passes_the_activation),
         TEST(inner_operators_are_checked_and_meet_in_temporary_tensors),
     };
     return RUN_TESTS(tests);

@@ -47,7 +47,7 @@ static bool reshape(const drx_dag_node *node, const use *by)
     drx_tensor *result = drx_dag_result(node), inputs[DRX_CHAIN_MAX_ARGUMENTS] = {0};
     if (by->view->data_type != result->data_type ||
         drx_tensor_count(by->view) > drx_tensor_count(result) ||
-        (by->elsewhere && !drx_layout_same_order(by->view, result)))
+        (by->elsewhere && !drx_tensor_same_order(by->view, result)))
         return false;
     for (uint32_t i = 0; i < node->op.input_count; i++)
         if (drx_operand_present(&node->op.operands[i]) &&
@@ -111,7 +111,7 @@ static bool argument(const builder *build, const drx_tensor *tensor, uint32_t *o
         }
     }
     drx_tensor view = *tensor;
-    if (build->written && !drx_layout_same_order(build->written, build->read) &&
+    if (build->written && !drx_tensor_same_order(build->written, build->read) &&
         !drx_layout_trace(build->written, build->read, tensor, &view))
         return false;
     *out = drx_chain_input(build->chain, &view);

@@ -3,22 +3,11 @@
 #include "ml/data_type.h"
 #include "ml/dimensions.h"
 
-bool drx_layout_same_order(const drx_tensor *a, const drx_tensor *b)
-{
-    drx_dimensions first = drx_dimensions_of(&a, 1), second = drx_dimensions_of(&b, 1);
-    drx_dimensions_merge(&first);
-    drx_dimensions_merge(&second);
-    size_t bytes = first.rank * sizeof(uint32_t);
-    return a->offset == b->offset && first.rank == second.rank &&
-           memcmp(first.sizes, second.sizes, bytes) == 0 &&
-           memcmp(first.strides[0], second.strides[0], bytes) == 0;
-}
-
 bool drx_layout_equal(const drx_tensor *a, const drx_tensor *b)
 {
     return a->data_type == b->data_type && a->rank == b->rank &&
            memcmp(a->sizes, b->sizes, a->rank * sizeof *a->sizes) == 0 &&
-           drx_layout_same_order(a, b);
+           drx_tensor_same_order(a, b);
 }
 
 /* A distance in the written memory is a number of steps along each written dimension, like the

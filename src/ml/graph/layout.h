@@ -7,9 +7,6 @@
 /* The same type and sizes, with each element at the same offset. Slots are not compared. */
 bool drx_layout_equal(const drx_tensor *a, const drx_tensor *b);
 
-/* Whether element number N has the same offset in both, whatever their sizes. */
-bool drx_layout_same_order(const drx_tensor *a, const drx_tensor *b);
-
 /* Each element of `written` comes from the same element of `source`, and `read` is another view of
  * its memory, with elements as wide. Gives the view of `source` that has the sizes of `read` and
  * the origin of each of its elements. False if strides cannot say that, or planners could not take

@@ -139,45 +139,43 @@ void drx_chain_print_calls(const drx_chain *chain, const char *name, drx_text *o
     }
 }
 
-static void print_epilogue(const drx_epilogue *self, drx_glsl *glsl, const char *name,
-                           const drx_data_type *type)
+static void print_parameter(const drx_chain *chain, uint32_t v, const char *before, drx_text *out)
+{
+    drx_text_printf(out, "%s%s v%" PRIu32, before,
+                    drx_bits_type(drx_data_type_get(chain->values[v].data_type)), v);
+}
+
+static void print_epilogue(const drx_epilogue *self, drx_glsl *glsl, const char *name)
 {
     const drx_chain *chain = (const drx_chain *)self;
-    drx_text reads = {0};
-    for (uint32_t v = 0; v < chain->value_count; v++) {
-        const drx_chain_value *value = &chain->values[v];
-        char own[64];
-        snprintf(own, sizeof own, "%s_%" PRIu32, name, v);
-        if (drx_chain_is_input(value)) {
-            drx_glsl_tensor(glsl, own, &value->tensor, DRX_ACCESS_READ | DRX_GLSL_BITS);
-            drx_text_printf(&reads, "    %s_bits_t v%" PRIu32 " = %s_read(%s_offset(index));\n",
-                            own, v, own, own);
-        } else if (!value->op) {
-            drx_text_printf(&reads, "    %s v%" PRIu32 " = %s_encode(value);\n",
-                            drx_bits_type(type), v, name);
-        }
-    }
+    const drx_chain_value *values = chain->values;
+    uint32_t last = chain->value_count - 1;
     drx_text *out = &glsl->declarations;
-    drx_formula_print_codec(glsl, name, type);
     drx_chain_print_stages(chain, glsl, name);
-    drx_text_printf(out, "%s %s(%s value, uint index)\n{\n%s", type->computed, name, type->computed,
-                    drx_text_string(&reads));
+    drx_text_printf(out, "%s %s(", drx_bits_type(drx_data_type_get(values[last].data_type)), name);
+    for (uint32_t v = 0; v <= last; v++)
+        if (!values[v].op && !drx_chain_is_input(&values[v]))
+            print_parameter(chain, v, "", out);
+    for (uint32_t v = 0; v <= last; v++)
+        if (drx_chain_is_input(&values[v]))
+            print_parameter(chain, v, ", ", out);
+    drx_text_puts(out, ")\n{\n");
     drx_chain_print_calls(chain, name, out);
-    drx_text_printf(out, "    return %s_decode(v%" PRIu32 ");\n}\n", name, chain->value_count - 1);
-    out->failed |= reads.failed;
-    drx_text_free(&reads);
+    drx_text_printf(out, "    return v%" PRIu32 ";\n}\n", last);
 }
 
 const drx_epilogue *drx_chain_epilogue(drx_chain *chain)
 {
     if (chain->full || chain->output_count || chain->input_count > DRX_EPILOGUE_MAX_INPUTS)
         return NULL;
+    drx_epilogue *epilogue = &chain->epilogue;
+    *epilogue = (drx_epilogue){.print = print_epilogue};
     for (uint32_t v = 0; v < chain->value_count; v++) {
         const drx_chain_value *value = &chain->values[v];
-        if (!value->op && !drx_chain_is_input(value) &&
-            value->data_type != chain->values[chain->value_count - 1].data_type)
+        if (drx_chain_is_input(value))
+            epilogue->inputs[epilogue->input_count++] = &value->tensor;
+        else if (!value->op && value->data_type != chain->values[chain->value_count - 1].data_type)
             return NULL;
     }
-    chain->epilogue.print = print_epilogue;
-    return &chain->epilogue;
+    return epilogue;
 }

@@ -46,7 +46,7 @@ uint32_t drx_chain_input(drx_chain *chain, const drx_tensor *tensor);
  * Only the operator's fields and types count, not its operands' sizes, strides or places. */
 uint32_t drx_chain_apply(drx_chain *chain, const drx_operator *op, const uint32_t *arguments);
 
-/* For an epilogue: what the host operator would have stored. */
+/* For an epilogue: what the host operator would have stored. A chain has one. */
 uint32_t drx_chain_host_result(drx_chain *chain, uint32_t data_type);
 
 /* An output may be an input only with the same place, strides and size of element. */
