@@ -34,7 +34,9 @@ enum {
     DRX_FEATURE_WAVE_ARITHMETIC = 1 << 8, /* wave sums, ballots, votes and shuffles */
     DRX_FEATURE_ROBUST_ACCESS = 1 << 9,   /* out of range, reads give 0 and writes are dropped */
     DRX_FEATURE_NULL_BINDINGS = 1 << 10,  /* DRX_BINDING_NULL */
-    DRX_FEATURE_TIMESTAMPS = 1 << 11
+    DRX_FEATURE_TIMESTAMPS = 1 << 11,
+    DRX_FEATURE_COOPERATIVE_MATRIX = 1 << 12, /* tensor cores: VK_KHR_cooperative_matrix */
+    DRX_FEATURE_COOPERATIVE_MATRIX2 = 1 << 13 /* VK_NV_cooperative_matrix2 as well */
 };
 
 /** A short name for one DRX_FEATURE_* bit, such as "float16"; NULL for any other value. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "gpu/engine_features.h"
+#include "gpu/matrix_query.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -117,10 +118,17 @@ static bool choose_queue_family(const drx_instance *instance, drx_adapter *adapt
     return best != 0;
 }
 
-static uint64_t public_features(const drx_adapter *adapter)
+/* Works out what follows from the feature set and the queue. */
+static drx_status derive_features(const drx_instance *instance, drx_adapter *adapter)
 {
-    return drx_features_public(&adapter->features) |
-           (adapter->timestamp_bits ? DRX_FEATURE_TIMESTAMPS : 0);
+    DRX_TRY(drx_matrix_units_query(instance, adapter));
+    const drx_matrix_units *units = &adapter->matrices;
+    adapter->info.features =
+        drx_features_public(&adapter->features) |
+        (adapter->timestamp_bits ? DRX_FEATURE_TIMESTAMPS : 0) |
+        (units->halves.m || units->bytes.m ? DRX_FEATURE_COOPERATIVE_MATRIX : 0) |
+        (units->in_registers ? DRX_FEATURE_COOPERATIVE_MATRIX2 : 0);
+    return DRX_OK;
 }
 
 drx_status drx_adapter_describe(const drx_instance *instance, VkPhysicalDevice handle,
@@ -152,8 +160,7 @@ drx_status drx_adapter_describe(const drx_instance *instance, VkPhysicalDevice h
     info->unusable = choose_queue_family(instance, adapter)
                          ? drx_features_missing(&adapter->features)
                          : "a compute queue";
-    info->features = public_features(adapter);
-    return DRX_OK;
+    return derive_features(instance, adapter);
 }
 
 drx_status drx_adapter_check_usable(const drx_adapter *adapter)
@@ -194,6 +201,5 @@ drx_status drx_adapter_restrict(const drx_instance *instance, drx_adapter *adapt
                         "the VkDevice was created without %s; drx_vulkan_needs_create() lists what "
                         "to enable",
                         missing);
-    adapter->info.features = public_features(adapter);
-    return DRX_OK;
+    return derive_features(instance, adapter);
 }

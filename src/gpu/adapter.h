@@ -4,6 +4,7 @@
 
 #include "gpu/feature_set.h"
 #include "gpu/instance.h"
+#include "gpu/matrix_units.h"
 
 #include <directrix/device.h>
 
@@ -15,6 +16,7 @@ typedef struct drx_adapter {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceVulkan13Properties v13;
     drx_feature_set features;
+    drx_matrix_units matrices;
     uint32_t queue_family;
     uint32_t timestamp_bits;
     bool queue_has_graphics;

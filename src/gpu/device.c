@@ -186,6 +186,11 @@ void drx_device_release(drx_device *device)
     drx_free(device);
 }
 
+const drx_matrix_units *drx_device_matrices(const drx_device *device)
+{
+    return &device->adapter->matrices;
+}
+
 const drx_device_info *drx_device_get_info(const drx_device *device)
 {
     return device ? &device->adapter->info : NULL;

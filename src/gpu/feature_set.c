@@ -22,6 +22,8 @@ const char *const drx_extension_names[DRX_EXTENSIONS] = {
     [DRX_EXTENSION_BORDER_COLOR] = VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME,
     [DRX_EXTENSION_CLOCK] = VK_KHR_SHADER_CLOCK_EXTENSION_NAME,
     [DRX_EXTENSION_MAINTENANCE5] = VK_KHR_MAINTENANCE_5_EXTENSION_NAME,
+    [DRX_EXTENSION_MATRIX] = VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME,
+    [DRX_EXTENSION_MATRIX2] = VK_NV_COOPERATIVE_MATRIX_2_EXTENSION_NAME,
 };
 
 typedef struct feature {
@@ -83,6 +85,21 @@ static const feature features[] = {
      .capability = {SpvCapabilityComputeDerivativeGroupQuadsKHR}},
     {IN(derivatives, computeDerivativeGroupLinear),
      .capability = {SpvCapabilityComputeDerivativeGroupLinearKHR}},
+
+    {IN(matrix, cooperativeMatrix), .capability = {SpvCapabilityCooperativeMatrixKHR}},
+    {IN(matrix2, cooperativeMatrixWorkgroupScope), .required = false},
+    {IN(matrix2, cooperativeMatrixFlexibleDimensions), .required = false},
+    {IN(matrix2, cooperativeMatrixReductions),
+     .capability = {SpvCapabilityCooperativeMatrixReductionsNV}},
+    {IN(matrix2, cooperativeMatrixConversions),
+     .capability = {SpvCapabilityCooperativeMatrixConversionsNV}},
+    {IN(matrix2, cooperativeMatrixPerElementOperations),
+     .capability = {SpvCapabilityCooperativeMatrixPerElementOperationsNV}},
+    {IN(matrix2, cooperativeMatrixTensorAddressing),
+     .capability = {SpvCapabilityCooperativeMatrixTensorAddressingNV,
+                    SpvCapabilityTensorAddressingNV}},
+    {IN(matrix2, cooperativeMatrixBlockLoads),
+     .capability = {SpvCapabilityCooperativeMatrixBlockLoadsNV}},
 
     {CORE(samplerAnisotropy), .required = false},
     {CORE(textureCompressionBC), .required = false},
@@ -265,6 +282,12 @@ VkPhysicalDeviceFeatures2 *drx_features_link(drx_feature_set *set)
     if (extensions[DRX_EXTENSION_CLOCK])
         link_extension(set, &set->clock,
                        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR);
+    if (extensions[DRX_EXTENSION_MATRIX])
+        link_extension(set, &set->matrix,
+                       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR);
+    if (extensions[DRX_EXTENSION_MATRIX2])
+        link_extension(set, &set->matrix2,
+                       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_FEATURES_NV);
     return &set->base;
 }
 
@@ -378,9 +401,20 @@ drx_status drx_features_allow(const drx_feature_set *set, uint32_t capability)
 const char *drx_feature_name(uint64_t feature_bit)
 {
     static const char *const names[] = {
-        "float16",         "float64",       "int8",          "int16",
-        "int64",           "storage8",      "storage16",     "int64_atomics",
-        "wave_arithmetic", "robust_access", "null_bindings", "timestamps",
+        "float16",
+        "float64",
+        "int8",
+        "int16",
+        "int64",
+        "storage8",
+        "storage16",
+        "int64_atomics",
+        "wave_arithmetic",
+        "robust_access",
+        "null_bindings",
+        "timestamps",
+        "cooperative_matrix",
+        "cooperative_matrix2",
     };
     for (size_t i = 0; i < DRX_COUNT(names); i++)
         if (feature_bit == (uint64_t)1 << i)

@@ -18,6 +18,8 @@ typedef enum drx_extension {
     DRX_EXTENSION_BORDER_COLOR,
     DRX_EXTENSION_CLOCK,
     DRX_EXTENSION_MAINTENANCE5,
+    DRX_EXTENSION_MATRIX,
+    DRX_EXTENSION_MATRIX2,
     DRX_EXTENSIONS
 } drx_extension;
 
@@ -37,6 +39,8 @@ typedef struct drx_feature_set {
     VkPhysicalDeviceShaderClockFeaturesKHR clock;
     VkPhysicalDeviceCustomBorderColorFeaturesEXT border;
     VkPhysicalDeviceMaintenance5FeaturesKHR maintenance5;
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix;
+    VkPhysicalDeviceCooperativeMatrix2FeaturesNV matrix2;
     bool extensions[DRX_EXTENSIONS];
     VkSubgroupFeatureFlags subgroup; /* the operations that compute shaders have */
     drx_float_modes float_modes;

@@ -3,12 +3,15 @@
 #define DRX_GPU_HANDLES_H
 
 #include "gpu/latch.h"
+#include "gpu/matrix_units.h"
 
 #include <directrix/list.h>
 
 /* Another handle to the same object, for the public release call. */
 drx_device *drx_device_share(drx_device *device);
 drx_buffer *drx_buffer_share(drx_buffer *buffer);
+
+const drx_matrix_units *drx_device_matrices(const drx_device *device);
 
 drx_device *drx_buffer_device(const drx_buffer *buffer);
 const char *drx_buffer_label(const drx_buffer *buffer);

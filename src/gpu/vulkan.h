@@ -17,6 +17,8 @@
     X(EnumerateDeviceExtensionProperties)                                                          \
     X(EnumeratePhysicalDevices)                                                                    \
     X(GetDeviceProcAddr)                                                                           \
+    X(GetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV)                            \
+    X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR)                                             \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceFormatProperties2)                                                          \
     X(GetPhysicalDeviceImageFormatProperties2)                                                     \

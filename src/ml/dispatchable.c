@@ -142,7 +142,10 @@ drx_status drx_dispatchable_start(drx_dispatchable *self, const drx_operator_com
     self->is_volatile = options->execution_flags & DML_EXECUTION_FLAG_DESCRIPTORS_VOLATILE;
     *planner = (drx_planner){
         .device = drx_device_get_info(self->device),
+        .matrices = *drx_device_matrices(self->device),
         .flags = options->flags,
+        .allows_halves =
+            options->execution_flags & DML_EXECUTION_FLAG_ALLOW_HALF_PRECISION_COMPUTATION,
         .tuning = drx_os_env("DRX_TUNE"),
         .temporary_slot = drx_temporary_port(self),
     };

@@ -2,6 +2,7 @@
 #ifndef DRX_ML_PLANNER_H
 #define DRX_ML_PLANNER_H
 
+#include "gpu/matrix_units.h"
 #include "gpu/plan.h"
 #include "ml/tensor.h"
 
@@ -9,7 +10,9 @@
 
 typedef struct drx_planner {
     const drx_device_info *device;
+    drx_matrix_units matrices;
     uint32_t flags;     /* DRX_OPERATOR_* */
+    bool allows_halves; /* DML_EXECUTION_FLAG_ALLOW_HALF_PRECISION_COMPUTATION */
     const char *tuning; /* $DRX_TUNE, or NULL; see tuning.h */
     uint32_t temporary_slot;
     uint64_t temporary_bytes; /* taken so far */

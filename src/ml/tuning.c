@@ -28,6 +28,7 @@ static const struct {
     [DRX_KNOB_MOVE_TEAM] = {"move.team", 1, 1024, true},
 
     /* matrix/ */
+    [DRX_KNOB_MATRIX_TIER] = {"matrix.tier", 0, 2, false},
     [DRX_KNOB_MATRIX_TILE_M] = {"matrix.tile_m", 32, 128, true},
     [DRX_KNOB_MATRIX_TILE_N] = {"matrix.tile_n", 32, 128, true},
     [DRX_KNOB_MATRIX_THIN] = {"matrix.thin", 0, 1 << 16, false},

@@ -23,6 +23,7 @@ typedef enum drx_knob {
     DRX_KNOB_MOVE_TEAM,  /* threads that share a pooling window */
 
     /* matrix/ */
+    DRX_KNOB_MATRIX_TIER, /* a drx_matrix_tier */
     DRX_KNOB_MATRIX_TILE_M,
     DRX_KNOB_MATRIX_TILE_N,
     DRX_KNOB_MATRIX_THIN,    /* the most rows or columns of a product that takes no tiles */

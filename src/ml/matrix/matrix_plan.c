@@ -1,18 +1,15 @@
 #include "ml/matrix/matrix_plan.h"
 
+#include "base/error.h"
+#include "ml/matrix/paths.h"
 #include "ml/tuning.h"
 
 #include <stdio.h>
 
-extern const char drx_glsl_matrix_numbers[], drx_glsl_matrix_operand[], drx_glsl_matrix_result[],
-    drx_glsl_matrix_stage[], drx_glsl_matrix_tiles[], drx_glsl_matrix_thin[];
+extern const char drx_glsl_matrix_numbers[], drx_glsl_matrix_operand[], drx_glsl_matrix_result[];
 
 enum {
-    TILE_K = 16,
-    SMALL_TILE = 32,
-    LARGE_TILE = 128,
     THIN_LINES = 3,     /* the most rows or columns of a thin product */
-    THIN_THREADS = 128, /* in a group */
     ASSUMED_UNITS = 64, /* where the driver does not say */
     /* The most products of two differences of bytes that an int32 is sure to hold. */
     EXACT_TERMS = INT32_MAX / (255 * 255)
@@ -37,7 +34,27 @@ void drx_matrix_define_hot(drx_glsl *glsl)
     drx_text_printf(&glsl->text, "#define HOT [[%s]]\n", software ? "dont_unroll" : "unroll");
 }
 
-static uint32_t compute_units(const drx_planner *planner)
+drx_status drx_matrix_choose_tier(const drx_planner *planner, drx_matrix_tier *out)
+{
+    const drx_matrix_units *units = &planner->matrices;
+    drx_matrix_tier best = DRX_TIER_PORTABLE;
+    if (units->halves.m || units->bytes.m)
+        best = units->in_registers ? DRX_TIER_COOPERATIVE2 : DRX_TIER_COOPERATIVE;
+    /* Software only imitates tensor cores, and more slowly than it runs the portable kernels. */
+    bool software = planner->device->kind == DRX_DEVICE_SOFTWARE;
+    *out = (drx_matrix_tier)drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_TIER,
+                                           software ? DRX_TIER_PORTABLE : best);
+    if (*out <= best)
+        return DRX_OK;
+    return drx_fail(DRX_UNSUPPORTED,
+                    "DRX_TUNE: matrix.tier=%d needs the feature '%s', which %s lacks", (int)*out,
+                    drx_feature_name(*out == DRX_TIER_COOPERATIVE
+                                         ? DRX_FEATURE_COOPERATIVE_MATRIX
+                                         : DRX_FEATURE_COOPERATIVE_MATRIX2),
+                    planner->device->name);
+}
+
+uint32_t drx_matrix_compute_units(const drx_planner *planner)
 {
     return planner->device->compute_units ? planner->device->compute_units : ASSUMED_UNITS;
 }
@@ -105,113 +122,14 @@ static void print_common(drx_text *text, const drx_matrix *matrix)
     drx_text_puts(text, drx_glsl_matrix_result);
 }
 
-/* Returns the number of groups. */
-static uint32_t print_thin(drx_glsl *glsl, const drx_matrix *matrix)
-{
-    uint64_t outputs = (uint64_t)matrix->batches * matrix->m * matrix->n;
-    bool adjacent = (matrix->m > matrix->n ? matrix->a : matrix->b).along == DRX_MATRIX_K &&
-                    matrix->y.along != DRX_MATRIX_BATCH;
-    /* Enough threads to fill the device, and enough neighbours to fill a memory transaction. */
-    uint64_t wanted = drx_ceil_div((uint64_t)compute_units(glsl->planner) * 2048, outputs);
-    if (adjacent)
-        wanted = DRX_MAX(wanted, 32);
-    else if (outputs >= THIN_THREADS)
-        wanted = DRX_MIN(wanted, THIN_THREADS / 8);
-    uint32_t parts = 1;
-    while (parts < wanted && parts < THIN_THREADS && parts * 16 <= matrix->k)
-        parts *= 2;
-
-    drx_glsl_define(&glsl->text, "THREADS", THIN_THREADS);
-    drx_glsl_define(&glsl->text, "PARTS", parts);
-    drx_text_printf(&glsl->text, "#define PARTS_ADJACENT %d\n%s", adjacent, drx_glsl_matrix_thin);
-    return (uint32_t)drx_ceil_div(outputs, THIN_THREADS / parts);
-}
-
-typedef struct tile {
-    uint32_t m, n;
-} tile;
-
-/* A thread's runs of four lines, along a side of the tile. */
-static uint32_t runs_of(uint32_t side)
-{
-    return side == LARGE_TILE ? 2 : 1;
-}
-
-static uint32_t threads_of(tile size)
-{
-    return size.m / 4 / runs_of(size.m) * (size.n / 4 / runs_of(size.n));
-}
-
-static uint32_t groups_of(const drx_matrix *matrix, tile size)
-{
-    return (uint32_t)(matrix->batches * drx_ceil_div(matrix->m, size.m) *
-                      drx_ceil_div(matrix->n, size.n));
-}
-
-/* The largest side that wastes under a quarter of its work on lines past the end. */
-static uint32_t side_for(uint32_t lines)
-{
-    uint32_t side = LARGE_TILE;
-    while (side > SMALL_TILE && drx_round_up(lines, side) * 3 > (uint64_t)lines * 4)
-        side /= 2;
-    return side;
-}
-
-static tile halve(tile size)
-{
-    return size.m > size.n ? (tile){size.m / 2, size.n} : (tile){size.m, size.n / 2};
-}
-
-static tile choose_tile(const drx_planner *planner, const drx_matrix *matrix)
-{
-    tile size = {side_for(matrix->m), side_for(matrix->n)};
-    while (size.m + size.n > 2 * SMALL_TILE && groups_of(matrix, size) < compute_units(planner))
-        size = halve(size);
-    size.m = drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_TILE_M, size.m);
-    size.n = drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_TILE_N, size.n);
-    while (threads_of(size) > planner->device->max_group_threads ||
-           (size.m + size.n + 8) * TILE_K * 4 > planner->device->max_groupshared_bytes)
-        size = halve(size);
-    return size;
-}
-
-static void print_stage(drx_text *text, const char *name, const drx_quantized *operand,
-                        drx_matrix_layout layout, uint32_t side)
-{
-    bool along_k = layout.along == DRX_MATRIX_K;
-    /* The lines of one load share a zero point. */
-    bool vectors = layout.vectors &&
-                   (along_k || !operand->zero_point || drx_tensor_count(operand->zero_point) == 1);
-    drx_text_printf(text, "#define %s_TILE %" PRIu32 "u\n#define %s_RUNS %" PRIu32 "u\n", name,
-                    side, name, runs_of(side));
-    drx_text_printf(text, "#define %s_ALONG_K %d\n#define %s_WIDTH %d\n", name, along_k, name,
-                    vectors ? 4 : 1);
-    drx_glsl_print_named(text, drx_glsl_matrix_stage, name);
-}
-
-/* Returns the number of groups. */
-static uint32_t print_tiles(drx_glsl *glsl, const drx_matrix *matrix)
-{
-    drx_text *text = &glsl->text;
-    tile size = choose_tile(glsl->planner, matrix);
-    drx_glsl_define(text, "THREADS", threads_of(size));
-    drx_glsl_define(text, "TILE_K", TILE_K);
-    drx_matrix_define_hot(glsl);
-    drx_text_printf(text, "#define a_LINES M\n#define b_LINES N\n#define Y_WIDTH %d\n",
-                    matrix->y.vectors ? 4 : 1);
-    print_stage(text, "a", &matrix->operands.a, matrix->a, size.m);
-    print_stage(text, "b", &matrix->operands.b, matrix->b, size.n);
-    drx_text_puts(text, drx_glsl_matrix_tiles);
-    return groups_of(matrix, size);
-}
-
 drx_status drx_matrix_dispatch(drx_glsl *glsl, const drx_matrix *matrix)
 {
     declare_tensors(glsl, &matrix->operands);
     print_common(&glsl->text, matrix);
     bool thin = DRX_MIN(matrix->m, matrix->n) <=
                 drx_tuning_get(glsl->planner->tuning, DRX_KNOB_MATRIX_THIN, THIN_LINES);
-    uint32_t groups = thin ? print_thin(glsl, matrix) : print_tiles(glsl, matrix);
+    uint32_t groups =
+        thin ? drx_matrix_print_thin(glsl, matrix) : drx_matrix_print_tiles(glsl, matrix);
     char name[32];
     snprintf(name, sizeof name, "%s_%s", matrix->name, thin ? "thin" : "tiles");
     return drx_glsl_dispatch(glsl, name, groups, 0);

@@ -46,6 +46,19 @@ drx_status drx_matrix_dispatch(drx_glsl *glsl, const drx_matrix *matrix);
 /* Multiplies the last two dimensions of tensors of rank 2 to 4, whose sizes agree. */
 drx_status drx_product_plan(drx_planner *planner, const drx_matrix_operands *operands);
 
+typedef enum drx_matrix_tier {
+    DRX_TIER_PORTABLE,
+    DRX_TIER_COOPERATIVE, /* KHR_cooperative_matrix */
+    DRX_TIER_COOPERATIVE2 /* NV_cooperative_matrix2 as well */
+} drx_matrix_tier;
+
+/* The highest tier that kernels may use: the device's best, or the one that DRX_TUNE forces, which
+ * is refused if the device lacks it. Work that a tier cannot take goes to a lower one. */
+drx_status drx_matrix_choose_tier(const drx_planner *planner, drx_matrix_tier *out);
+
+/* The device's, or a guess where its driver does not say. */
+uint32_t drx_matrix_compute_units(const drx_planner *planner);
+
 /* Defines HOT, the attribute of long loops that a GPU must unroll. */
 void drx_matrix_define_hot(drx_glsl *glsl);
 

@@ -1,0 +1,28 @@
+/* What a device's cooperative matrices can do. Plain data, so planners need no device. */
+#ifndef DRX_GPU_MATRIX_UNITS_H
+#define DRX_GPU_MATRIX_UNITS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* An m x k matrix by a k x n one. Zeroed where there is none. */
+typedef struct drx_matrix_shape {
+    uint32_t m, n, k;
+} drx_matrix_shape;
+
+/* Zeroed on a device that has none. */
+typedef struct drx_matrix_units {
+    /* KHR_cooperative_matrix: the largest shapes that a wave multiplies. */
+    uint32_t wave_size;      /* that kernels ask for */
+    drx_matrix_shape halves; /* float16, summed in float32 */
+    drx_matrix_shape bytes;  /* int8, summed in int32 */
+
+    /* NV_cooperative_matrix2, for float16 summed in float32. */
+    drx_matrix_shape flexible; /* a wave takes any multiple of this */
+    bool in_registers;         /* reductions, conversions and per-element operations */
+    bool by_groups;            /* workgroup scope, tensor addressing and block loads */
+    uint32_t max_side;
+    uint32_t reserved_bytes; /* of shared memory, in a kernel that uses workgroup scope */
+} drx_matrix_units;
+
+#endif
