@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 
-# Each kernels/NAME.KIND becomes `const char drx_KIND_NAME[]`.
-file(GLOB kernels CONFIGURE_DEPENDS */kernels/*.glsl */kernels/*.hlsli */kernels/*.h)
+# Each kernels/NAME.KIND and tables/NAME.KIND becomes `const char drx_KIND_NAME[]`.
+file(GLOB kernels CONFIGURE_DEPENDS */kernels/*.glsl */kernels/*.hlsli */kernels/*.h
+    ml/tune/tables/*.tuning)
 foreach(kernel IN LISTS kernels)
     string(REGEX REPLACE ".*/(.*)\\.(.*)" "\\2_\\1" name ${kernel})
     set(embedded ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)

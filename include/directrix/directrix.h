@@ -20,6 +20,7 @@
 #include "sampler.h"
 #include "shader.h"
 #include "texture.h"
+#include "tuning.h"
 #include "work_graph.h"
 
 #endif

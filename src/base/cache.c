@@ -44,6 +44,17 @@ drx_status drx_cache_configure(const drx_cache_desc *desc)
     return DRX_OK;
 }
 
+bool drx_cache_folder(drx_text *path)
+{
+    drx_mutex_lock(&settings_mutex);
+    const char *directory = settings.directory ? settings.directory : drx_os_env("DRX_CACHE_DIR");
+    bool found = !settings.disabled && (directory || drx_os_cache_home(path));
+    if (found)
+        drx_text_puts(path, directory ? directory : "/directrix");
+    drx_mutex_unlock(&settings_mutex);
+    return found;
+}
+
 typedef struct shard {
     drx_text path;
     uint64_t max_bytes;
@@ -53,11 +64,9 @@ typedef struct shard {
 static bool shard_locate(uint64_t number, shard *out)
 {
     *out = (shard){0};
+    bool found = drx_cache_folder(&out->path);
+    drx_text_printf(&out->path, "/%02x", (unsigned)(number % SHARDS));
     drx_mutex_lock(&settings_mutex);
-    const char *directory = settings.directory ? settings.directory : drx_os_env("DRX_CACHE_DIR");
-    bool found = !settings.disabled && (directory || drx_os_cache_home(&out->path));
-    drx_text_printf(&out->path, "%s/%02x", directory ? directory : "/directrix",
-                    (unsigned)(number % SHARDS));
     out->max_bytes = (settings.max_bytes ? settings.max_bytes : DEFAULT_MAX_BYTES) / SHARDS;
     drx_mutex_unlock(&settings_mutex);
     return found && !out->path.failed;

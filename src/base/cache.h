@@ -10,4 +10,7 @@ bool drx_cache_get(drx_hash key, drx_text *value);
 
 void drx_cache_put(drx_hash key, const void *value, size_t size);
 
+/* Appends the cache's folder, which may not exist yet; false where the cache is off or has none. */
+bool drx_cache_folder(drx_text *path);
+
 #endif

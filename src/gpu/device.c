@@ -91,6 +91,7 @@ static drx_status new_device(uint64_t timeout_ns, uint64_t print_bytes, drx_devi
     atomic_init(&device->handles, 1);
     drx_mutex_init(&device->buffers_mutex);
     drx_mutex_init(&device->recent_kernels.mutex);
+    drx_mutex_init(&device->tuning.mutex);
     device->timeout_ns = timeout_ns ? timeout_ns : DRX_FOREVER;
     device->print_words =
         (uint32_t)drx_ceil_div(print_bytes ? print_bytes : DEFAULT_PRINT_BYTES, sizeof(uint32_t));
@@ -170,6 +171,11 @@ drx_device *drx_device_share(drx_device *device)
     return device;
 }
 
+drx_attachment *drx_device_tuning(drx_device *device)
+{
+    return &device->tuning;
+}
+
 void drx_device_release(drx_device *device)
 {
     if (!device || atomic_fetch_sub(&device->handles, 1) != 1)
@@ -182,6 +188,9 @@ void drx_device_release(drx_device *device)
         device->vk.DestroyDevice(device->handle, NULL);
     drx_instance_close(&device->instance);
     drx_free(device->adapter);
+    if (device->tuning.data)
+        device->tuning.release(device->tuning.data);
+    drx_mutex_destroy(&device->tuning.mutex);
     drx_mutex_destroy(&device->buffers_mutex);
     drx_free(device);
 }

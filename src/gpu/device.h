@@ -3,6 +3,7 @@
 #define DRX_GPU_DEVICE_H
 
 #include "gpu/adapter.h"
+#include "gpu/handles.h"
 #include "gpu/queue.h"
 #include "gpu/recent_kernels.h"
 #include "gpu/vma.h"
@@ -16,6 +17,7 @@ struct drx_device {
     VmaAllocator allocator;
     drx_queue queue;
     drx_recent_kernels recent_kernels;
+    drx_attachment tuning;
     drx_mutex buffers_mutex; /* guards this list and its buffers' marks; see addresses.c */
     struct drx_buffer *buffers;
     uint64_t timeout_ns;  /* for waits that take none */

@@ -2,6 +2,7 @@
 #ifndef DRX_GPU_HANDLES_H
 #define DRX_GPU_HANDLES_H
 
+#include "base/os.h"
 #include "gpu/latch.h"
 #include "gpu/matrix_units.h"
 
@@ -12,6 +13,16 @@ drx_device *drx_device_share(drx_device *device);
 drx_buffer *drx_buffer_share(drx_buffer *buffer);
 
 const drx_matrix_units *drx_device_matrices(const drx_device *device);
+
+/* What a layer above keeps with a device. `data` starts as NULL, and is released with the device.
+ */
+typedef struct drx_attachment {
+    drx_mutex mutex; /* guards the other two */
+    void *data;
+    void (*release)(void *data);
+} drx_attachment;
+
+drx_attachment *drx_device_tuning(drx_device *device);
 
 drx_device *drx_buffer_device(const drx_buffer *buffer);
 const char *drx_buffer_label(const drx_buffer *buffer);

@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "gpu/handles.h"
 #include "ml/operator.h"
+#include "ml/tune/store.h"
 #include "ml/tuning.h"
 
 static drx_port scratch_port(const char *name, uint32_t alignment)
@@ -149,6 +150,7 @@ drx_status drx_dispatchable_start(drx_dispatchable *self, const drx_operator_com
         .tuning = drx_os_env("DRX_TUNE"),
         .temporary_slot = drx_temporary_port(self),
     };
+    DRX_TRY(drx_device_costs(self->device, &planner->costs));
     return drx_tuning_check(planner->tuning);
 }
 

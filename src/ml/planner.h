@@ -17,6 +17,9 @@ typedef struct drx_planner {
     uint32_t temporary_slot;
     uint64_t temporary_bytes; /* taken so far */
     drx_plan plan;
+
+    const struct drx_costs *costs; /* NULL for those shipped for the device; see tune/choice.h */
+    struct drx_offer *taken;       /* if not NULL, receives each choice that is made from them */
 } drx_planner;
 
 /* Takes `size` bytes of the temporary buffer, aligned to 256. */

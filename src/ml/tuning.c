@@ -44,8 +44,12 @@ static const struct {
     [DRX_KNOB_SCAN_WAVES] = {"scan.waves", 0, 1, false},
 };
 
-/* Reads the NAME=VALUE at `*cursor` and steps over it and its comma. */
-static drx_status next_setting(const char **cursor, drx_knob *knob, uint32_t *value)
+const char *drx_knob_name(drx_knob knob)
+{
+    return knobs[knob].name;
+}
+
+drx_status drx_tuning_next(const char **cursor, drx_setting *setting)
 {
     const char *name = *cursor;
     size_t length = strcspn(name, "=,");
@@ -68,26 +72,23 @@ static drx_status next_setting(const char **cursor, drx_knob *knob, uint32_t *va
                         knobs[i].power_of_two ? "power of two" : "number", knobs[i].min,
                         knobs[i].max);
     *cursor = *end ? end + 1 : end;
-    *knob = (drx_knob)i;
-    *value = (uint32_t)number;
+    *setting = (drx_setting){(drx_knob)i, (uint32_t)number};
     return DRX_OK;
 }
 
 drx_status drx_tuning_check(const char *tuning)
 {
-    drx_knob knob;
-    uint32_t value;
+    drx_setting setting;
     while (tuning && *tuning)
-        DRX_TRY(next_setting(&tuning, &knob, &value));
+        DRX_TRY(drx_tuning_next(&tuning, &setting));
     return DRX_OK;
 }
 
 uint32_t drx_tuning_get(const char *tuning, drx_knob knob, uint32_t otherwise)
 {
-    drx_knob found;
-    uint32_t value;
-    while (tuning && *tuning && next_setting(&tuning, &found, &value) == DRX_OK)
-        if (found == knob)
-            otherwise = value;
+    drx_setting setting;
+    while (tuning && *tuning && drx_tuning_next(&tuning, &setting) == DRX_OK)
+        if (setting.knob == knob)
+            otherwise = setting.value;
     return otherwise;
 }

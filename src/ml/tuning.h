@@ -40,6 +40,17 @@ typedef enum drx_knob {
     DRX_KNOB_COUNT
 } drx_knob;
 
+typedef struct drx_setting {
+    drx_knob knob;
+    uint32_t value;
+} drx_setting;
+
+/* Stored tables hold these names, so one never takes another meaning. */
+const char *drx_knob_name(drx_knob knob);
+
+/* Reads the NAME=VALUE at `*cursor` and steps over it and its comma. */
+drx_status drx_tuning_next(const char **cursor, drx_setting *setting);
+
 /* Refuses an unknown name, or a value that its knob does not take. NULL is fine. */
 drx_status drx_tuning_check(const char *tuning);
 

@@ -2,15 +2,14 @@
 
 #include "base/error.h"
 #include "ml/matrix/paths.h"
-#include "ml/tuning.h"
+#include "ml/tune/choice.h"
 
 #include <stdio.h>
 
 extern const char drx_glsl_matrix_numbers[], drx_glsl_matrix_operand[], drx_glsl_matrix_result[];
 
 enum {
-    THIN_LINES = 3,     /* the most rows or columns of a thin product */
-    ASSUMED_UNITS = 64, /* where the driver does not say */
+    THIN_LINES = 3, /* the most rows or columns of a thin product */
     /* The most products of two differences of bytes that an int32 is sure to hold. */
     EXACT_TERMS = INT32_MAX / (255 * 255)
 };
@@ -56,7 +55,7 @@ drx_status drx_matrix_choose_tier(const drx_planner *planner, drx_matrix_tier *o
 
 uint32_t drx_matrix_compute_units(const drx_planner *planner)
 {
-    return planner->device->compute_units ? planner->device->compute_units : ASSUMED_UNITS;
+    return drx_compute_units(planner->device);
 }
 
 static void declare_quantization(drx_glsl *glsl, const char *name, const drx_quantized *tensor)

@@ -1,6 +1,6 @@
 /* The tiles of the portable tier. */
 #include "ml/matrix/paths.h"
-#include "ml/tuning.h"
+#include "ml/tune/choice.h"
 
 extern const char drx_glsl_matrix_stage[], drx_glsl_matrix_tiles[];
 
@@ -27,32 +27,28 @@ static uint32_t groups_of(const drx_matrix *matrix, tile size)
                       drx_ceil_div(matrix->n, size.n));
 }
 
-/* The largest side that wastes under a quarter of its work on lines past the end. */
-static uint32_t side_for(uint32_t lines)
+static tile tile_of(const drx_choice *choice)
 {
-    uint32_t side = LARGE_TILE;
-    while (side > SMALL_TILE && drx_round_up(lines, side) * 3 > (uint64_t)lines * 4)
-        side /= 2;
-    return side;
+    return (tile){drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_M, SMALL_TILE),
+                  drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_N, SMALL_TILE)};
 }
 
-static tile halve(tile size)
+static bool can_run(const drx_device_info *device, tile size)
 {
-    return size.m > size.n ? (tile){size.m / 2, size.n} : (tile){size.m, size.n / 2};
+    return DRX_MIN(size.m, size.n) >= SMALL_TILE && DRX_MAX(size.m, size.n) <= LARGE_TILE &&
+           threads_of(size) <= device->max_group_threads &&
+           (size.m + size.n + 8) * TILE_K * 4 <= device->max_groupshared_bytes;
 }
 
-static tile choose_tile(const drx_planner *planner, const drx_matrix *matrix)
+static tile choose_tile(drx_planner *planner, const drx_matrix *matrix)
 {
-    tile size = {side_for(matrix->m), side_for(matrix->n)};
-    while (size.m + size.n > 2 * SMALL_TILE &&
-           groups_of(matrix, size) < drx_matrix_compute_units(planner))
-        size = halve(size);
-    size.m = drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_TILE_M, size.m);
-    size.n = drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_TILE_N, size.n);
-    while (threads_of(size) > planner->device->max_group_threads ||
-           (size.m + size.n + 8) * TILE_K * 4 > planner->device->max_groupshared_bytes)
-        size = halve(size);
-    return size;
+    bool bytes = drx_data_type_get(matrix->operands.a.values->data_type)->bits == 8;
+    drx_choice choice =
+        drx_choice_start(planner, bytes ? DRX_KIND_TILES_INT8 : DRX_KIND_TILES_FLOAT);
+    while (drx_choice_next(&choice))
+        if (can_run(planner->device, tile_of(&choice)))
+            drx_choice_offer(&choice, groups_of(matrix, tile_of(&choice)), matrix->k, 0, 0);
+    return drx_choice_end(&choice) ? tile_of(&choice) : (tile){SMALL_TILE, SMALL_TILE};
 }
 
 static void print_stage(drx_text *text, const char *name, const drx_quantized *operand,
