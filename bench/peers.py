@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -32,6 +33,38 @@ def seconds(work: Callable[[], object], warm_up: int, runs: int) -> float:
     if second > 0.01:
         warm_up, runs = 0, 3
     return statistics.median(run_times(work, warm_up + runs)[warm_up:])
+
+
+def capture(work: Callable[[], object], runs: int) -> Callable[[], None]:
+    """Records runs in a CUDA graph, and returns what replays them."""
+    work()  # libraries choose their kernels on the first call
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for _ in range(runs):
+            work()
+    replay: Callable[[], None] = graph.replay
+    return replay
+
+
+def record(work: Callable[[], object], runs: int) -> Callable[[], float]:
+    """As Ours.record(). The replay that is timed is queued behind another, to hide its launch."""
+    replay = capture(work, runs)
+    return lambda: run_times(replay, 2)[1]
+
+
+def peak_activations(work: Callable[[], object]) -> int:
+    """The most bytes that a run holds just after any call, so without libraries' workspaces."""
+    held = [torch.cuda.memory_allocated()]
+
+    class Watch(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+        def __torch_function__(self, call: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+            result = call(*args, **kwargs or {})
+            held.append(torch.cuda.memory_allocated())
+            return result
+
+    with Watch():
+        work()
+    return int(max(held) - held[0])
 
 
 @functools.cache

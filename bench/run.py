@@ -2,24 +2,25 @@
 
 import argparse
 import importlib
-import math
 import os
 import re
-import statistics
 import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
-# The package, in an archive and in a checkout.
-sys.path += [str(FOLDER.parent / "python"), str(FOLDER.parent / "build/python")]
+# The package, in an archive and in a checkout, and the models' graphs.
+sys.path += [str(FOLDER.parent / path) for path in ("python", "build/python", "examples/python")]
 
 import directrix  # noqa: E402
-import peers  # noqa: E402
 import torch  # noqa: E402
 import work  # noqa: E402
 from ours import Ours  # noqa: E402
+from table import Table  # noqa: E402
 
-WARM_UP, RUNS = 5, 21
+# A case's family, its name, and its tensors on our device.
+Ready = tuple[str, str, Ours]
 
 
 def find_cases(pattern: str) -> dict[str, list[work.Case]]:
@@ -32,67 +33,52 @@ def find_cases(pattern: str) -> dict[str, list[work.Case]]:
     return found
 
 
-def copy_bandwidth() -> float:
-    """Bytes read and written in a second by CUDA's copy of 1 GiB."""
-    source = torch.randn(2**28, device="cuda")
-    target = torch.empty_like(source)
-    return 2.0 * int(source.nbytes) / peers.seconds(lambda: target.copy_(source), WARM_UP, RUNS)
+def batches(families: dict[str, list[work.Case]], room: int) -> Iterator[list[Ready]]:
+    """Makes the cases, until those at hand hold `room` bytes."""
+    batch: list[Ready] = []
+    for family, cases in families.items():
+        for name, make in cases:
+            batch.append((family, name, Ours(make())))
+            if sum(ours.held for *_, ours in batch) >= room:
+                yield batch
+                batch.clear()
+    if batch:
+        yield batch
 
 
-class Table:
-    def __init__(self, tunings: list[str], with_peers: bool) -> None:
-        self.tunings, self.with_peers = tunings, with_peers
-        self.speeds: dict[str, list[float]] = {}
-        self.copy = copy_bandwidth()
-        info = directrix.default_device().info
-        print(
-            f"{info.name}, driver {info.driver}, PyTorch {torch.__version__}. "
-            f"A copy moves {self.copy / 1e9:,.0f} GB/s.\n\n"
-            "| Work | ms | Rate | Of copy | Peer | Peer's ms | Speed |\n"
-            "|---|--:|--:|--:|---|--:|--:|"
-        )
-
-    def measure(self, family: str, name: str, job: work.Work) -> bool:
-        """Prints a row for each tuning, and returns whether every result was right."""
-        peer = peers.seconds(job.peer, WARM_UP, RUNS) if job.peer and self.with_peers else math.nan
-        ours = Ours(job)
-        all_right = True
-        for tuning in self.tunings:
-            os.environ["DRX_TUNE"] = tuning
-            time = ours.seconds(WARM_UP, RUNS)
-            right = ours.is_right()
-            rate = f"{ours.moved / time / 1e9:,.0f} GB/s | {ours.moved / time / self.copy:.0%}"
-            if job.flops:
-                rate = f"{job.flops / time / 1e12:,.1f} TFLOP/s |"
-            print(
-                f"| {f'{name} {tuning}'.strip()} | {time * 1000:.3f} | {rate} | {job.peer_name} "
-                f"| {peer * 1000:.3f} | {f'{peer / time:.2f}x' if right else 'WRONG RESULT'} |",
-                flush=True,
-            )
-            if right and job.in_mean and not math.isnan(peer):
-                self.speeds.setdefault(f"{family} {tuning}".strip(), []).append(peer / time)
-            all_right &= right
-        return all_right
-
-    def print_means(self) -> None:
-        # The scans' peers take up to seconds, which would swamp the mean of the rest.
-        rest = [s for family, own in self.speeds.items() if family != "scan" for s in own]
-        overall = {"All but scan": rest} if rest and len(self.tunings) == 1 else {}
-        print("\n| Family | Cases | Least speed | Geometric mean |\n|---|--:|--:|--:|")
-        for family, speeds in (self.speeds | overall).items():
-            mean = statistics.geometric_mean(speeds)
-            print(f"| {family} | {len(speeds)} | {min(speeds):.2f}x | {mean:.2f}x |")
+def compile_together(batch: list[Ready], tunings: list[str]) -> None:
+    """Compiling takes longer than timing, so it is done first, on every core."""
+    for tuning in tunings:
+        os.environ["DRX_TUNE"] = tuning
+        with ThreadPoolExecutor() as pool:
+            # Models take longest, so they start first.
+            for *_, ours in sorted(batch, key=lambda ready: not ready[2].work.eager_target):
+                ours.compiled[tuning] = pool.submit(ours.compile)
 
 
-def check(_: str, name: str, job: work.Work) -> bool:
+def check(_: str, name: str, ours: Ours) -> bool:
     """Runs a case and its peer once."""
-    if job.peer:
-        job.peer()
-    ours = Ours(job)
-    ours.seconds(0, 1)
-    right = ours.is_right()
+    if ours.work.peer:
+        ours.work.peer()
+    right = True
+    for tuning in ours.compiled:
+        ours.record(tuning, ours.work.copies)()
+        right &= ours.is_right()
     print(f"{name}: {'right' if right else 'WRONG RESULT'}", flush=True)
     return right
+
+
+def run_batch(batch: list[Ready], tunings: list[str], table: Table | None) -> bool:
+    """Returns whether every result was right."""
+    compile_together(batch, tunings)
+    all_right = True
+    for family, name, ours in batch:
+        try:
+            all_right &= (table.measure if table else check)(family, name, ours)
+        except (directrix.InvalidArgumentError, directrix.UnsupportedError) as error:
+            print(f"| {name} | REFUSED: {error} |", flush=True)
+            all_right = False
+    return all_right
 
 
 def require_gpu() -> None:
@@ -120,18 +106,15 @@ def main() -> int:
         require_gpu()
 
     torch.manual_seed(0)
-    table = None if arguments.check else Table(arguments.tune, not arguments.no_peers)
-    all_right = True
-    for family, cases in families.items():
-        for name, make in cases:
-            try:
-                all_right &= (table.measure if table else check)(family, name, make())
-            except (directrix.InvalidArgumentError, directrix.UnsupportedError) as error:
-                print(f"| {name} | REFUSED: {error} |", flush=True)
-                all_right = False
+    torch.set_float32_matmul_precision("highest")
+    torch.backends.cudnn.benchmark = True
+    table = None if arguments.check else Table(not arguments.no_peers)
+    room = torch.cuda.mem_get_info()[1] // 10 if table else 0
+    with torch.inference_mode():
+        right = [run_batch(batch, arguments.tune, table) for batch in batches(families, room)]
     if table:
-        table.print_means()
-    return 0 if all_right else 1
+        table.print_summaries(overall=len(arguments.tune) == 1)
+    return 0 if all(right) else 1
 
 
 if __name__ == "__main__":

@@ -5,9 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from directrix import ml
 
 # With --check, the cases run small, with PyTorch on the CPU, and nothing is timed.
 checking = False
+
+# For float16 products: both sides add in float32, and round the result to float16.
+HALF_TOLERANCE = 2e-3
+
+
+@dataclass(frozen=True)
+class Target:
+    """A row of the targets' table, with the geometric mean of the cases that name it."""
+
+    name: str
+    speed: float | None = None  # the least mean that we aim for
 
 
 @dataclass
@@ -24,11 +36,18 @@ class Work:
     deterministic: bool = False
     moved: int | None = None  # bytes read and written; default: each tensor's storage once
     flops: int = 0  # if not 0, the rate shown is of these
-    in_mean: bool = True  # it counts towards the geometric means
+    in_mean: bool = True  # it counts towards its family's geometric mean, unless it has a target
     # For what is no single operator: makes the function that takes the arrays by `fields`' names,
     # of which those in `outputs` are written.
-    compile: Callable[[], Callable[[dict[str, Any]], object]] | None = None
+    compile: Callable[[], ml.Function] | None = None
     outputs: tuple[str, ...] = ()
+    owned: tuple[str, ...] = ()  # the fields that are OWNED_BY_DML
+    # Work with a target may take microseconds, so both sides record many runs and replay them.
+    target: Target | None = None
+    copies: int = 1  # runs take turns through this many copies of the weights, on both sides
+    # A whole model is replayed run by run. It is also compared with the peer's plain calls, under
+    # this target, and with their memory.
+    eager_target: Target | None = None
 
 
 # A row's name, and a function that makes its data when its turn comes.
@@ -56,6 +75,15 @@ def close(found: torch.Tensor, wanted: torch.Tensor, tolerance: float) -> bool:
     """Whether no element misses by more than `tolerance` times the largest."""
     error = (found.float() - wanted.float()).abs().max()
     return found.shape == wanted.shape and bool(error <= tolerance * wanted.float().abs().max())
+
+
+def type_name(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def without_cudnn() -> Any:
+    """A context for expected results: cuDNN would use TF32, and search for its fastest kernels."""
+    return torch.backends.cudnn.flags(enabled=False)
 
 
 def show(shape: tuple[int, ...]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from directrix import ml
-from work import Case, Work, close, random, shrink
+from work import Case, Work, close, random, shrink, type_name
 
 SHAPE = (2**28,)
 
@@ -28,8 +28,8 @@ def chain(build: Callable[..., Any], theirs: Callable[..., Any], dtype: torch.dt
     a, b = random(shrink(SHAPE), dtype), random(shrink(SHAPE), dtype)
     results = torch.empty_like(a)
 
-    def compile_graph() -> Callable[[dict[str, Any]], object]:
-        graph, kind = ml.Graph(), str(dtype).removeprefix("torch.")
+    def compile_graph() -> ml.Function:
+        graph, kind = ml.Graph(), type_name(dtype)
         inputs = [graph.input(name, kind, a.shape) for name in "ab"]
         return graph.compile(build(graph, *inputs)).function
 
@@ -47,6 +47,6 @@ def chain(build: Callable[..., Any], theirs: Callable[..., Any], dtype: torch.dt
 
 def cases() -> Iterator[Case]:
     for dtype in (torch.float32, torch.float16):
-        kind = str(dtype).removeprefix("torch.")
+        kind = type_name(dtype)
         yield f"one operator 2^28 {kind}", partial(chain, one, torch.add, dtype)
         yield f"chain of five 2^28 {kind}", partial(chain, five, their_five, dtype)

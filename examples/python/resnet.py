@@ -1,7 +1,7 @@
 """ResNet-50 as a graph of DirectML's operators.
 
-Weights have timm's and torchvision's names. The graph follows the network layer by layer, and leaves
-folding, fusion and the layout in memory to compile().
+Weights have timm's and torchvision's names. The graph follows the network layer by layer, and
+leaves folding, fusion and the layout in memory to compile().
 """
 
 from collections.abc import Mapping

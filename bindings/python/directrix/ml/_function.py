@@ -8,7 +8,7 @@ from .._commands import WriteBack, issue
 from .._device import Device, default_device
 from .._errors import DTypeError, InvalidArgumentError
 from .._host import UNTYPED
-from .._native import CData, Keeper, bindings_desc, create, lib, text
+from .._native import CData, Keeper, bindings_desc, create, lib, result, text
 from ._desc import Desc
 from ._graph_desc import GraphDesc
 from ._table import EXECUTION_FLAGS
@@ -82,6 +82,13 @@ class Function:
     def plan(self) -> str:
         """The kernels, grids and ranges, as text for people."""
         return text(lib.drx_dispatchable_plan(lib.drx_function_dispatchable(self._handle)))
+
+    @property
+    def temporary_bytes(self) -> int:
+        """The size of the working memory that it holds for its runs."""
+        dispatchable = lib.drx_function_dispatchable(self._handle)
+        query = lib.drx_dispatchable_binding_properties
+        return int(result("DML_BINDING_PROPERTIES", query, dispatchable).TemporaryResourceSize)
 
     def __call__(self, arrays: Mapping[str, Array] | None = None, /, **named: Array) -> None:
         named = {**(arrays or {}), **named}
