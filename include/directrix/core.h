@@ -66,7 +66,7 @@ typedef enum drx_status {
     DRX_TIMEOUT = 7,       /* the work goes on; wait again */
     DRX_DEVICE_LOST = 8,
     DRX_INTERNAL_ERROR = 9, /* a fault in Directrix or the driver */
-    DRX_CANCELLED = 10      /* by drx_list_cancel() */
+    DRX_CANCELLED = 10      /* by drx_list_cancel(), or by a progress callback */
 } drx_status;
 
 /** The version of the library that is loaded, as "MAJOR.MINOR.PATCH". */

@@ -42,8 +42,8 @@ typedef struct drx_binding_table drx_binding_table;
 typedef struct drx_function drx_function;
 
 enum {
-    /* The same input gives the same float bits on every run on one device and driver. Without it
-     * a long scan may add its parts in a different order each time. */
+    /* The same input gives the same float bits on every run with one device, driver and tuning
+     * table. Without it a long scan may add its parts in a different order each time. */
     DRX_OPERATOR_DETERMINISTIC = 1 << 0,
     /* For a graph: runs each node as it is written, with nothing fused, folded or made a view. */
     DRX_OPERATOR_UNFUSED = 1 << 1

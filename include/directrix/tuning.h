@@ -42,6 +42,40 @@ DRX_API drx_status drx_device_get_tuning(drx_device *device, const drx_tuning_in
 /** NULL past the end. A kind's rows share one source. Valid as long as `tuning`. */
 DRX_API const drx_tuning_row_info *drx_tuning_row(const drx_tuning_info *tuning, uint32_t index);
 
+typedef enum drx_tune_stage { DRX_TUNE_COMPILING = 1, DRX_TUNE_MEASURING = 2 } drx_tune_stage;
+
+typedef struct drx_tune_progress_info {
+    drx_tune_stage stage;
+    uint32_t done, total; /* kernels, in this stage; `total` is never 0 */
+    const char *kind;     /* the one in hand; valid as long as the library */
+} drx_tune_progress_info;
+
+/** Called on the thread that tunes, before each of its steps and at the end. False cancels. */
+typedef bool drx_tune_progress_fn(void *user, const drx_tune_progress_info *progress);
+
+enum {
+    DRX_TUNE_ALLOW_SOFTWARE = 1 << 0, /* else a software device is DRX_UNSUPPORTED */
+    DRX_TUNE_KEEP_ALL = 1 << 1        /* stores the candidates that never win, too */
+};
+
+typedef struct drx_tune_desc {
+    uint32_t struct_size;
+    uint32_t flags;                 /* DRX_TUNE_* */
+    const char *const *kinds;       /* NULL-terminated; default: all that the device can run */
+    drx_tune_progress_fn *progress; /* optional */
+    void *user;
+} drx_tune_desc;
+
+/**
+ * Times each candidate of each kind, stores the winners, and uses them in later compiles. The
+ * stored rows of other kinds stay. `desc` may be NULL.
+ *
+ * It takes seconds, and the device should be otherwise idle. A candidate that cannot be built or
+ * gives a wrong result is left out, with a warning. After a failure, or DRX_CANCELLED, the stored
+ * table is as it was.
+ */
+DRX_API drx_status drx_device_tune(drx_device *device, const drx_tune_desc *desc);
+
 /** Deletes the device's measured table, if it has one, and goes back to the shipped table. */
 DRX_API drx_status drx_device_forget_tuning(drx_device *device);
 

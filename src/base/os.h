@@ -19,6 +19,10 @@ typedef pthread_once_t drx_once;
 
 void drx_call_once(drx_once *once, void (*function)(void));
 
+/* Calls `work` on this thread and on others, one for each processor but at most `most` in all, and
+ * waits for them. Where no thread can be started, the caller works alone. */
+void drx_os_parallel(void (*work)(void *user, bool is_caller), void *user, size_t most);
+
 /* NULL where the variable is unset or empty. */
 const char *drx_os_env(const char *name);
 

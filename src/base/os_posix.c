@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <link.h>
 #include <locale.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,34 @@ void drx_mutex_unlock(drx_mutex *mutex)
 void drx_call_once(drx_once *once, void (*function)(void))
 {
     pthread_once(once, function);
+}
+
+typedef struct team {
+    void (*work)(void *user, bool is_caller);
+    void *user;
+} team;
+
+static void *run_member(void *argument)
+{
+    const team *shared = argument;
+    shared->work(shared->user, false);
+    return NULL;
+}
+
+void drx_os_parallel(void (*work)(void *user, bool is_caller), void *user, size_t most)
+{
+    cpu_set_t allowed;
+    size_t processors =
+        sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
+    team shared = {work, user};
+    pthread_t others[15];
+    size_t started = 0;
+    while (started < DRX_COUNT(others) && started + 1 < DRX_MIN(processors, most) &&
+           pthread_create(&others[started], NULL, run_member, &shared) == 0)
+        started++;
+    work(user, true);
+    while (started)
+        pthread_join(others[--started], NULL);
 }
 
 const char *drx_os_env(const char *name)

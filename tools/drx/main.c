@@ -14,6 +14,7 @@ static const struct {
     {"layout", layout_main, "show struct layouts, and definitions in twelve languages"},
     {"ops", ops_main, "list the DirectML operators, or describe one"},
     {"run", run_main, "run a compute shader, a work graph or a job file"},
+    {"tune", tune_main, "measure a GPU, so that operators choose its quickest kernels"},
 };
 
 static void print_help(FILE *stream)

@@ -11,6 +11,7 @@ int graph_main(int argc, char **argv);
 int layout_main(int argc, char **argv);
 int ops_main(int argc, char **argv);
 int run_main(int argc, char **argv);
+int tune_main(int argc, char **argv);
 
 /* The two parts of `drx devices`, which `drx run` shows on request. */
 bool devices_print(void);

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._errors import NotFoundError, UnsupportedError
-from ._native import CData, check, create, desc, ffi, items, lib, read_info, string, text
+from ._native import CData, Keeper, check, create, desc, ffi, items, lib, read_info, string, text
 
 # Python runs signal handlers only between calls, so a wait is made of slices this long.
 SLICE_SECONDS = 0.05
@@ -106,6 +106,23 @@ class Device:
         if timeout is None or _inherited:
             self._await_queue()
         wait_in_slices(lib.drx_device_wait, self._handle, timeout)
+
+    def tune(self, *kinds: str, software: bool = False) -> None:
+        """Does what `drx tune` does, for `kinds` or else all. Ctrl-C cancels it."""
+        self.wait()
+        keeper = Keeper()
+        raised: list[BaseException] = []
+        # Python runs its signal handlers in the callback, which answers false if one raises.
+        progress = ffi.callback(
+            "drx_tune_progress_fn *", lambda *_: True, onerror=lambda *info: raised.append(info[1])
+        )
+        flags = lib.DRX_TUNE_ALLOW_SOFTWARE * software
+        wanted = desc("drx_tune_desc", flags=flags, kinds=keeper.strings(kinds), progress=progress)
+        status = lib.drx_device_tune(self._handle, wanted)
+        if raised:
+            raise raised[0]
+        check(status)
+        self._operators.clear()
 
     def _await_queue(self) -> None:
         if abandoned := self._abandoned:
