@@ -52,19 +52,24 @@ def record(work: Callable[[], object], runs: int) -> Callable[[], float]:
     return lambda: run_times(replay, 2)[1]
 
 
+def tensor_bytes() -> int:
+    """What live tensors asked for. The allocator's blocks are larger, by what it had to spare."""
+    return int(torch.cuda.memory_stats()["requested_bytes.all.current"])
+
+
 def peak_activations(work: Callable[[], object]) -> int:
     """The most bytes that a run holds just after any call, so without libraries' workspaces."""
-    held = [torch.cuda.memory_allocated()]
+    held = [tensor_bytes()]
 
     class Watch(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         def __torch_function__(self, call: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
             result = call(*args, **kwargs or {})
-            held.append(torch.cuda.memory_allocated())
+            held.append(tensor_bytes())
             return result
 
     with Watch():
         work()
-    return int(max(held) - held[0])
+    return max(held) - held[0]
 
 
 @functools.cache

@@ -186,7 +186,7 @@ def test_temporary_memory_is_reused():
     for _ in range(20):
         y, wanted = g.cumulative_summation(y, axis=1), wanted.cumsum(1, np.uint32)
     compiled = g.compile(y)
-    assert temporary_bytes(compiled) == 2 * a.nbytes
+    assert temporary_bytes(compiled) == compiled.function.temporary_bytes == 2 * a.nbytes
     np.testing.assert_array_equal(compiled(a).numpy(), wanted)
 
 
