@@ -9,7 +9,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 .PHONY: all setup setup-lint setup-dialects demo test-programs test sanitize strict layers lint format \
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
-.PHONY: site setup-browser reference install
+.PHONY: site setup-browser setup-models reference install
 .PHONY: wheel wheel-check bench-python
 .NOTPARALLEL:
 
@@ -21,6 +21,9 @@ setup:
 
 setup-oracles:
 	@scripts/setup.sh oracles
+
+setup-models: ## Install what the examples with real models need, and their oracles
+	@scripts/setup.sh models
 
 setup-lint:
 	@scripts/setup.sh lint
@@ -42,7 +45,7 @@ demo: all ## Run an HLSL shader, a cumulative sum, a job file and two work graph
 test-programs: setup ## Build the tests and examples without running them
 	@scripts/build.sh $(BUILD) all test_programs
 
-test: test-programs setup-oracles ## Run every test under Vulkan validation; ONLY="gpu_* cli" picks some
+test: test-programs setup-oracles setup-models ## Run every test under Vulkan validation; ONLY="gpu_* cli" picks some
 	@$(PYTHON) scripts/run_tests.py $(BUILD) --only '$(ONLY)'
 
 sweep: all setup-oracles ## Run every case of every operator against its oracle; ARGS go to pytest

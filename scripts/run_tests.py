@@ -20,7 +20,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[1]
-ORACLES = ROOT / ".deps/oracles/bin/python3"
+# The folders of tests whose oracles are in a part of .deps, with a Python of its own.
+PARTS = {"operators": "oracles", "models": "models"}
 LAYERS = "share/vulkan/explicit_layer.d"
 # A finding must not look like the command's own exit status 1 or 2.
 SANITIZER_OPTIONS = {
@@ -83,7 +84,8 @@ def pytest_suite(folder: Path, scratch: Path, name: str = "") -> Suite:
     name = name or folder.name
     report = scratch / f"{name}.xml"
     options = ["-q", "-p", "no:cacheprovider", f"--junit-xml={report}"]
-    python = ORACLES if folder.name == "operators" and ORACLES.exists() else sys.executable
+    own = ROOT / ".deps" / PARTS.get(folder.name, "") / "bin/python3"
+    python = own if folder.name in PARTS and own.exists() else sys.executable
     command: list[str | Path] = [python, "-m", "pytest", *options, folder]
     return Suite(name, command, lambda _: count_pytest(report))
 
@@ -228,9 +230,10 @@ def main() -> int:
     total = Tally()
     with tempfile.TemporaryDirectory(prefix="directrix-tests-") as scratch:
         suites = find_suites(build, Path(scratch))
-        # These try the project's scripts and docs on an ordinary build, which neither run has.
+        # These try the scripts, docs and examples on an ordinary build, which neither run has.
         if options.sanitize or (build / LAYERS).is_dir():
-            suites = [suite for suite in suites if suite.name not in ("project", "docs", "install")]
+            ordinary = ("project", "docs", "install", "models")
+            suites = [suite for suite in suites if suite.name not in ordinary]
         # That suite starts Pythons of its own, which cannot load a library built with ASan.
         if options.sanitize:
             suites = [suite for suite in suites if suite.name != "python"]
