@@ -2,25 +2,60 @@
 
 #include "base/error.h"
 
+/* The kernel's entry in the table, or the free one where it belongs. */
+static uint32_t *find_kernel(const drx_plan *plan, const drx_plan_kernel *kernel)
+{
+    for (size_t at = (size_t)kernel->key.low;; at++) {
+        uint32_t *entry = &plan->known[at & (plan->known_size - 1)];
+        if (!*entry)
+            return entry;
+        const drx_plan_kernel *known = &plan->kernels.items[*entry - 1];
+        if (drx_hash_equal(known->key, kernel->key) && strcmp(known->name, kernel->name) == 0)
+            return entry;
+    }
+}
+
+static bool reserve_kernel(drx_plan *plan)
+{
+    if (plan->kernels.count * 2 >= plan->known_size) {
+        size_t size = DRX_MAX(plan->known_size * 2, 16);
+        uint32_t *known = drx_arena_alloc(&plan->arena, size, sizeof *known);
+        if (!known)
+            return false;
+        plan->known = known;
+        plan->known_size = size;
+        for (uint32_t i = 0; i < plan->kernels.count; i++)
+            *find_kernel(plan, &plan->kernels.items[i]) = i + 1;
+    }
+    return DRX_RESERVE(plan->kernels, 1);
+}
+
+/* Copies the kernel's strings. */
+static uint32_t add_kernel(drx_plan *plan, drx_plan_kernel kernel)
+{
+    plan->failed = plan->failed || !reserve_kernel(plan);
+    if (plan->failed)
+        return 0;
+    uint32_t *entry = find_kernel(plan, &kernel);
+    if (!*entry) {
+        kernel.name = drx_arena_strdup(&plan->arena, kernel.name);
+        kernel.source = drx_arena_strdup(&plan->arena, kernel.source);
+        plan->failed = !kernel.name || !kernel.source;
+        plan->kernels.items[plan->kernels.count++] = kernel;
+        *entry = (uint32_t)plan->kernels.count;
+    }
+    return *entry - 1;
+}
+
 uint32_t drx_plan_add_kernel(drx_plan *plan, const char *name, drx_text *source,
                              uint32_t subgroup_size)
 {
-    for (uint32_t i = 0; !source->failed && i < plan->kernels.count; i++) {
-        const drx_plan_kernel *known = &plan->kernels.items[i];
-        if (known->subgroup_size == subgroup_size && strcmp(known->name, name) == 0 &&
-            strcmp(known->source, drx_text_string(source)) == 0) {
-            drx_text_free(source);
-            return i;
-        }
-    }
     drx_plan_kernel kernel = {
-        .name = drx_arena_strdup(&plan->arena, name),
-        .source = drx_arena_strdup(&plan->arena, drx_text_string(source)),
-        .subgroup_size = subgroup_size,
-    };
-    uint32_t index = (uint32_t)plan->kernels.count;
-    if (source->failed || !kernel.name || !kernel.source || !DRX_PUSH(plan->kernels, kernel))
-        plan->failed = true;
+        .name = name, .source = drx_text_string(source), .subgroup_size = subgroup_size};
+    drx_hash_add_string(&kernel.key, kernel.source);
+    drx_hash_add(&kernel.key, &subgroup_size, sizeof subgroup_size);
+    plan->failed |= source->failed;
+    uint32_t index = add_kernel(plan, kernel);
     drx_text_free(source);
     return index;
 }
@@ -70,12 +105,8 @@ void drx_plan_append(drx_plan *plan, const drx_plan *from, const drx_plan_place 
 {
     uint32_t *kernels = drx_alloc(from->kernels.count, sizeof *kernels);
     plan->failed |= from->failed || !kernels;
-    for (size_t i = 0; !plan->failed && i < from->kernels.count; i++) {
-        const drx_plan_kernel *kernel = &from->kernels.items[i];
-        drx_text source = {0};
-        drx_text_puts(&source, kernel->source);
-        kernels[i] = drx_plan_add_kernel(plan, kernel->name, &source, kernel->subgroup_size);
-    }
+    for (size_t i = 0; kernels && !plan->failed && i < from->kernels.count; i++)
+        kernels[i] = add_kernel(plan, from->kernels.items[i]);
     for (size_t i = 0; kernels && !plan->failed && i < from->steps.count; i++) {
         drx_plan_step step = from->steps.items[i];
         if (step.kind == DRX_STEP_DISPATCH)

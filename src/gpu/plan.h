@@ -6,6 +6,7 @@
 #ifndef DRX_GPU_PLAN_H
 #define DRX_GPU_PLAN_H
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -30,6 +31,7 @@ typedef struct drx_plan_kernel {
     /* If not 0, every subgroup is full and has this size, which must lie between the device's
      * least and greatest and divide the group's width. */
     uint32_t subgroup_size;
+    drx_hash key; /* of the source and the subgroup size */
 } drx_plan_kernel;
 
 typedef enum drx_step_kind {
@@ -53,6 +55,9 @@ typedef struct drx_plan_step {
 typedef struct drx_plan {
     DRX_ARRAY(drx_plan_kernel) kernels;
     DRX_ARRAY(drx_plan_step) steps;
+    /* An open-addressed table of each kernel's index plus 1, by its key. It lies in the arena. */
+    uint32_t *known;
+    size_t known_size;
     drx_arena arena;
     bool failed;
 } drx_plan;

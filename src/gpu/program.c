@@ -13,13 +13,6 @@ struct drx_program {
 static drx_status build_kernel(drx_device *device, const drx_plan_kernel *kernel,
                                drx_pipeline **out)
 {
-    drx_hash key = {0};
-    drx_hash_add_string(&key, kernel->source);
-    drx_hash_add(&key, &kernel->subgroup_size, sizeof kernel->subgroup_size);
-    *out = (drx_pipeline *)drx_recent_kernels_find(&device->recent_kernels, key);
-    if (*out)
-        return DRX_OK;
-
     drx_shader *shader;
     DRX_TRY(drx_shader_compile(DRX_DESC(drx_shader_desc, .language = DRX_LANGUAGE_GLSL,
                                         .path = kernel->name, .source = kernel->source),
@@ -28,8 +21,38 @@ static drx_status build_kernel(drx_device *device, const drx_plan_kernel *kernel
     drx_status status = drx_pipeline_create(device, shader, &options, out);
     drx_shader_release(shader);
     if (status == DRX_OK)
-        drx_recent_kernels_add(&device->recent_kernels, key, &(*out)->object);
+        drx_recent_kernels_add(&device->recent_kernels, kernel->key, &(*out)->object);
     return status;
+}
+
+/* Each compiler at work holds tens of megabytes. */
+enum { MAX_BUILDERS = 8 };
+
+/* What the threads that build a program share. */
+typedef struct builders {
+    drx_program *program;
+    atomic_size_t next;
+    _Atomic drx_status status;
+    drx_text error; /* the first failure's, since each thread has its own last error */
+} builders;
+
+static void build_kernels(void *context, bool is_caller)
+{
+    (void)is_caller;
+    builders *all = context;
+    const drx_program *program = all->program;
+    while (atomic_load(&all->status) == DRX_OK) {
+        size_t i = atomic_fetch_add(&all->next, 1);
+        if (i >= program->plan.kernels.count)
+            return;
+        if (program->pipelines[i])
+            continue;
+        drx_status none = DRX_OK;
+        drx_status status =
+            build_kernel(program->device, &program->plan.kernels.items[i], &program->pipelines[i]);
+        if (status != DRX_OK && atomic_compare_exchange_strong(&all->status, &none, status))
+            drx_text_puts(&all->error, drx_last_error());
+    }
 }
 
 static drx_status build(drx_program *program)
@@ -39,9 +62,19 @@ static drx_status build(drx_program *program)
     program->pipelines = (drx_pipeline **)drx_alloc(plan->kernels.count, sizeof(drx_pipeline *));
     if (!program->pipelines)
         return drx_fail_memory();
-    for (size_t i = 0; i < plan->kernels.count; i++)
-        DRX_TRY(build_kernel(program->device, &plan->kernels.items[i], &program->pipelines[i]));
-    return DRX_OK;
+    uint32_t missing = 0;
+    for (size_t i = 0; i < plan->kernels.count; i++) {
+        program->pipelines[i] = (drx_pipeline *)drx_recent_kernels_find(
+            &program->device->recent_kernels, plan->kernels.items[i].key);
+        missing += !program->pipelines[i];
+    }
+    builders all = {.program = program};
+    drx_os_parallel(build_kernels, &all, DRX_MIN(missing, MAX_BUILDERS));
+    drx_status status = drx_text_status(&all.error);
+    if (status == DRX_OK && all.status != DRX_OK)
+        status = drx_fail(all.status, "%s", drx_text_string(&all.error));
+    drx_text_free(&all.error);
+    return status;
 }
 
 drx_status drx_program_create(drx_device *device, drx_plan *plan, drx_program **out)
