@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/os.h"
 #include "gpu/handles.h"
-#include "ml/operator.h"
+#include "ml/matrix/weights.h"
 #include "ml/tune/store.h"
 #include "ml/tuning.h"
 
@@ -154,19 +154,55 @@ drx_status drx_dispatchable_start(drx_dispatchable *self, const drx_operator_com
     return drx_tuning_check(planner->tuning);
 }
 
-static drx_status plan_operator(drx_dispatchable *self, const drx_operator *op,
+/* Moves an owned input into the persistent buffer, in the layout that its kernel wants. */
+static drx_status keep_input(drx_dispatchable *self, const drx_operator *op, uint32_t input,
+                             drx_planner *setup)
+{
+    drx_tensor *tensor = &op->operands[input].tensor;
+    drx_repacking copy;
+    bool repacked = drx_weights_repack(op, input, &copy);
+    if (!repacked)
+        copy.from = copy.to = *tensor;
+    uint64_t *kept = &self->ports[drx_persistent_port(self)].operand.total_bytes;
+    copy.to.slot = drx_persistent_port(self);
+    copy.to.offset = *kept;
+    *kept += drx_round_up(copy.to.bytes, DML_PERSISTENT_BUFFER_ALIGNMENT);
+    if (!repacked) {
+        *tensor = copy.to;
+        drx_plan_copy(&setup->plan, drx_tensor_range(&copy.to, 0), drx_tensor_range(&copy.from, 0));
+        return DRX_OK;
+    }
+    *tensor = drx_tensor_broadcast(&copy.to, tensor->sizes);
+    drx_text_printf(&self->plan_text, "repacked: %s\n", op->operands[input].name);
+    const DML_ELEMENT_WISE_IDENTITY_OPERATOR_DESC identity = {0};
+    return drx_plan_inner(
+        setup, &(drx_inner_operator){.desc = {DML_OPERATOR_ELEMENT_WISE_IDENTITY, &identity},
+                                     .tensors = (const drx_tensor *[]){&copy.from, &copy.to}});
+}
+
+/* `op` is a copy, and gets operands of its own. `setup` is an empty planner. */
+static drx_status keep_owned(drx_dispatchable *self, drx_operator *op, drx_planner setup)
+{
+    op->operands = drx_arena_copy(&self->arena, op->operands,
+                                  (op->input_count + op->output_count) * sizeof *op->operands);
+    drx_status status = op->operands ? DRX_OK : drx_fail_memory();
+    for (uint32_t i = 0; status == DRX_OK && i < op->input_count; i++)
+        if (op->operands[i].owned)
+            status = keep_input(self, op, i, &setup);
+    self->setup = setup.plan;
+    self->setup_temporary_bytes = setup.temporary_bytes;
+    return status;
+}
+
+static drx_status plan_operator(drx_dispatchable *self, drx_operator op,
                                 const drx_operator_compile_desc *options)
 {
     drx_planner planner;
     DRX_TRY(drx_dispatchable_start(self, options, &planner));
-    DRX_TRY(drx_dispatchable_set_ports(self, op->operands));
-    self->ports[drx_persistent_port(self)].operand.total_bytes = op->persistent_bytes;
-    self->in_place = op->row->info.in_place;
-    for (uint32_t i = 0; i < op->input_count; i++)
-        if (op->operands[i].owned)
-            drx_plan_copy(&self->setup, drx_tensor_range(&op->operands[i].tensor, 0),
-                          (drx_plan_range){i, 0, 0, op->operands[i].tensor.bytes});
-    drx_status status = op->row->plan(&planner, op);
+    DRX_TRY(drx_dispatchable_set_ports(self, op.operands));
+    self->in_place = op.row->info.in_place;
+    DRX_TRY(keep_owned(self, &op, planner));
+    drx_status status = op.row->plan(&planner, &op);
     if (status == DRX_OK)
         status = drx_dispatchable_build(self, &planner.plan);
     self->ports[drx_temporary_port(self)].operand.total_bytes = planner.temporary_bytes;
@@ -188,7 +224,7 @@ drx_status drx_operator_compile(drx_device *device, const drx_operator *op,
         drx_dispatchable_new(device, op->row->info.name, op->input_count, op->output_count);
     if (!self)
         return drx_fail_memory();
-    return drx_dispatchable_finish(self, plan_operator(self, op, &options), out);
+    return drx_dispatchable_finish(self, plan_operator(self, *op, &options), out);
 }
 
 /* A port of an initialiser, from one of operator number `index`. */

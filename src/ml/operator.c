@@ -188,14 +188,7 @@ static drx_status read_tensor(const reader *from, const drx_field_info *field,
     if (!desc)
         return field->optional ? DRX_OK
                                : drx_fail(DRX_INVALID_ARGUMENT, "it is NULL, and is not optional");
-    DRX_TRY(drx_operand_read(field, desc, operand));
-    if (operand->owned) {
-        operand->tensor.slot = drx_operator_persistent_slot(op);
-        operand->tensor.offset = op->persistent_bytes;
-        op->persistent_bytes +=
-            drx_round_up(operand->tensor.bytes, DML_PERSISTENT_BUFFER_ALIGNMENT);
-    }
-    return DRX_OK;
+    return drx_operand_read(field, desc, operand);
 }
 
 /* An inner operator's tensors meet the same rules as a caller's, and keep their places. */

@@ -21,8 +21,8 @@ typedef union drx_attribute {
 } drx_attribute;
 
 /* A plan has a slot for each operand, then one for the temporary buffer and one for the persistent
- * buffer, which holds the owned tensors. Planners find a tensor by its own slot and offset, so a
- * graph can plan a copy of an operator whose operands lie elsewhere. */
+ * buffer. Planners find a tensor by its own slot and offset, so they can be given a copy of an
+ * operator whose operands lie elsewhere, as owned tensors and those of a graph do. */
 struct drx_operator {
     const drx_row *row;
     drx_attribute *attributes; /* one for each of the row's fields */
@@ -31,8 +31,7 @@ struct drx_operator {
     uint32_t input_count, output_count;
     bool inferring;                      /* its outputs are being inferred, so all are absent */
     const struct drx_epilogue *epilogue; /* NULL, unless the row takes one; see glsl.h */
-    uint64_t persistent_bytes;
-    const void *dml_tag; /* drx_operator_as_dml() points here */
+    const void *dml_tag;                 /* drx_operator_as_dml() points here */
     drx_arena arena;
 };
 
@@ -42,11 +41,6 @@ const drx_operator *drx_operator_from_dml(const struct IDMLOperator *pointer);
 static inline uint32_t drx_operator_temporary_slot(const drx_operator *op)
 {
     return op->input_count + op->output_count;
-}
-
-static inline uint32_t drx_operator_persistent_slot(const drx_operator *op)
-{
-    return drx_operator_temporary_slot(op) + 1;
 }
 
 /* Zeroed where the row has no field of that name, so that an operator's versions can share code. */

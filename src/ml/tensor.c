@@ -31,6 +31,18 @@ bool drx_tensor_same_order(const drx_tensor *a, const drx_tensor *b)
            memcmp(first.strides[0], second.strides[0], bytes) == 0;
 }
 
+uint32_t drx_tensor_innermost(const drx_tensor *tensor)
+{
+    uint32_t found = tensor->rank - 1, least = UINT32_MAX;
+    for (uint32_t d = 0; d < tensor->rank; d++) {
+        if (tensor->sizes[d] > 1 && tensor->strides[d] && tensor->strides[d] <= least) {
+            least = tensor->strides[d];
+            found = d;
+        }
+    }
+    return found;
+}
+
 bool drx_tensor_has_vectors(const drx_tensor *tensor, uint32_t dimension, uint32_t lanes)
 {
     for (uint32_t d = 0; d < tensor->rank; d++)

@@ -26,6 +26,9 @@ bool drx_tensor_is_packed(const drx_tensor *tensor);
 /* Whether element number N has the same offset in both, whatever their sizes and slots. */
 bool drx_tensor_same_order(const drx_tensor *a, const drx_tensor *b);
 
+/* Of the dimensions along which it moves, that with the least stride; the last if it has none. */
+uint32_t drx_tensor_innermost(const drx_tensor *tensor);
+
 /* Whether each row along `dimension` is contiguous and starts at a multiple of `lanes` elements. */
 bool drx_tensor_has_vectors(const drx_tensor *tensor, uint32_t dimension, uint32_t lanes);
 

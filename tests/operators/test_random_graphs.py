@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from directrix import ml
 
-QUICK, FULL = 5, 100
+QUICK, FULL = 3, 100
 TOLERANCE = 1e-4
 
 
@@ -30,7 +30,7 @@ class Pair:
 class Builder:
     def __init__(self, random, dtype):
         self.random, self.dtype = random, np.dtype(dtype)
-        self.graph, self.arguments = ml.Graph(), []
+        self.graph, self.arguments, self.filters = ml.Graph(), [], []
         self.pool = [self.leaf(self.pick([(2, 4, 4, 8), (1, 3, 5, 4), (2, 8, 1, 6)]), "input")]
 
     def pick(self, options):
@@ -175,7 +175,7 @@ def maybe_normalized(b, g, x, axis):
 
 
 def product(b, g, x):
-    columns, flipped = b.pick([3, 8]), b.pick([False, True])
+    columns, flipped = b.pick([3, 8, 17]), b.pick([False, True])
     w = b.weights((1, 1, columns, x.shape[3]) if flipped else (1, 1, x.shape[3], columns))
     wanted = 0.5 * x.wanted @ (w.wanted.swapaxes(2, 3) if flipped else w.wanted)
     c, beta = b.pick([None, b.weights((1, 1, 1, columns))]), b.pick([1, 1, 2])
@@ -190,22 +190,77 @@ def product(b, g, x):
     return maybe_normalized(b, g, Pair(value, wanted + beta * c.wanted if c else wanted), 3)
 
 
+def windows_of(images, size, fill=0):
+    margin = [(0, 0)] * 2 + [(size // 2, size // 2)] * 2
+    padded = np.pad(images, margin, constant_values=fill)
+    return np.lib.stride_tricks.sliding_window_view(padded, (size, size), (2, 3))
+
+
 def convolution(b, g, x):
-    filters = b.pick([3, 4])
-    w = b.weights((filters, x.shape[1], 3, 3))
-    bias = b.pick([None, b.weights((1, filters, 1, 1))])
-    padded = np.pad(x.wanted, [(0, 0), (0, 0), (1, 1), (1, 1)])
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (2, 3))
-    wanted = np.einsum("nchwij,fcij->nfhw", windows, w.wanted) + (bias.wanted if bias else 0)
-    value = g.convolution(x.value, w.value, bias and bias.value, start_padding=1, end_padding=1)
-    return maybe_normalized(b, g, Pair(value, wanted), 1)
+    """A backward one with a stride of 1 is a forward one with its filter turned round."""
+    batch, channels, height, width = x.shape
+    groups = b.pick([1, 1, 1, channels, 2 - channels % 2])
+    each, size = b.pick([3, 4] if groups < 3 else [1, 1, 2]), b.pick([1, 3, 3])
+    direction = b.pick(["forward"] * 3 + ["backward"])
+    sides = (groups * each, channels // groups) if direction == "forward" else (channels, each)
+    known = [w for w in b.filters if w.shape == (*sides, size, size)]
+    w = b.pick(known) if known else b.weights((*sides, size, size))
+    b.filters.append(w)
+    filters = w.wanted.reshape(groups, -1, *w.shape[1:])
+    if direction == "backward":
+        filters = filters.swapaxes(1, 2)[..., ::-1, ::-1]
+    windows = windows_of(x.wanted, size).reshape(batch, groups, -1, height, width, size, size)
+    wanted = np.einsum("ngchwij,gfcij->ngfhw", windows, filters).reshape(batch, -1, height, width)
+    bias = b.pick([None, b.weights((1, groups * each, 1, 1))])
+    value = g.convolution(
+        x.value,
+        w.value,
+        bias and bias.value,
+        direction=direction,
+        start_padding=size // 2,
+        end_padding=size // 2,
+        group_count=groups,
+    )
+    return maybe_normalized(b, g, Pair(value, wanted + (bias.wanted if bias else 0)), 1)
+
+
+def pooling(b, g, x):
+    window = {"window_size": 3, "start_padding": 1, "end_padding": 1}
+    if b.random.random() < 0.5:
+        value = g.max_pooling(x.value, strides=2, **window)
+        return [Pair(value, windows_of(x.wanted, 3, -np.inf).max((4, 5))[:, :, ::2, ::2])]
+    value = g.average_pooling(x.value, include_padding=True, **window)
+    return [Pair(value, windows_of(x.wanted, 3).mean((4, 5)))]
+
+
+def centring(b, g, x):
+    axes = b.pick([(1,), (2, 3)])
+    value = g.mean_variance_normalization1(x.value, axes=axes, normalize_variance=False)
+    return [Pair(value, x.wanted - x.wanted.mean(axes, keepdims=True))]
+
+
+def branches(b, g, x):
+    sides = [convolution(b, g, x)[-1], b.pick([unary, convolution])(b, g, x)[-1]]
+    value = g.join([side.value for side in sides], axis=1)
+    return [Pair(value, np.concatenate([side.wanted for side in sides], 1))]
+
+
+def as_bits(b, g, x):
+    """Through the same memory as halves of words, whose order must then stay as it is."""
+    packed = x.value.reshape(*x.shape)
+    halves = packed.view(2 * x.wanted.size, dtype=np.uint16)
+    back = g.element_wise_bit_not(g.element_wise_bit_not(halves)).view(x.shape, dtype=b.dtype)
+    return [Pair(back, x.wanted)]
 
 
 COMMON = [unary] * 3 + [binary] * 6 + [transpose] * 3 + [reshape] * 2
 COMMON += [constant_work, window, window, split, join, total, scan]
-STEPS = {
-    "int32": [*COMMON, select, narrow],
-    "float32": [*COMMON, softmax] + [product, convolution] * 2,
+IMAGES = [convolution] * 6 + [binary] * 3 + [pooling, branches] * 2
+IMAGES += [unary, centring, transpose, reshape, window, split, total, as_bits]
+KINDS = {
+    "integers": ("int32", [*COMMON, select, narrow]),
+    "floats": ("float32", [*COMMON, softmax] + [product, convolution] * 2),
+    "images": ("float32", IMAGES),
 }
 
 
@@ -213,11 +268,12 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("number", range(FULL if metafunc.config.option.full else QUICK))
 
 
-@pytest.mark.parametrize("dtype", STEPS)
-def test_a_random_graph(pytestconfig, dtype, number):
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_random_graph(pytestconfig, kind, number):
+    dtype, steps = KINDS[kind]
     builder = Builder(np.random.default_rng([pytestconfig.option.seed, number]), dtype)
     for _ in range(12):
-        builder.grow(builder.pick(STEPS[dtype]))
+        builder.grow(builder.pick(steps))
     outputs = [builder.pool[-1], builder.pick(builder.pool), builder.pick(builder.pool[-5:])]
     for fuse in (False, True):
         compiled = builder.graph.compile(*(pair.value for pair in outputs), fuse=fuse)

@@ -1,34 +1,10 @@
 """The graph builder, and that the plan shows each optimisation. NumPy gives the results."""
 
-import re
-
 import directrix
 import numpy as np
 import pytest
 from directrix import ml
-
-
-def random(*shape, dtype=np.float32, low=-1):
-    return np.random.default_rng(shape).uniform(low, 1, shape).astype(dtype)
-
-
-def steps(compiled):
-    return compiled.plan.partition("in each run:\n")[2].splitlines()
-
-
-def temporary_bytes(compiled):
-    ends = re.findall(r"temporary\[\d+:(\d+)\]", "\n".join(steps(compiled)))
-    return max(map(int, ends), default=0)
-
-
-def check(found, wanted, tolerance=1e-5):
-    np.testing.assert_allclose(found.numpy(), wanted, tolerance, tolerance, strict=False)
-    assert found.shape == wanted.shape
-
-
-def start(values):
-    graph = ml.Graph()
-    return graph, graph.input("x", values.dtype, values.shape)
+from graph_support import check, random, start, steps, temporary_bytes
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float16])

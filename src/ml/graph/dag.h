@@ -40,7 +40,8 @@ typedef struct drx_dag_value {
 typedef struct drx_dag_node {
     drx_operator op; /* its operands and attributes are the graph's own copies */
     const char *label;
-    bool early; /* it runs at initialisation */
+    bool early;     /* it runs at initialisation */
+    uint32_t depth; /* the most kernels that lead to its result in a run, roughly */
 
     /* Nodes that share a kernel are a group, which runs in the place of its last, the root. A list
      * from the root's `first` has its element-wise nodes in order. */
@@ -106,6 +107,8 @@ drx_status drx_dag_sort(drx_dag *dag);
 /* The passes, in their order. Each takes a linked graph, and its time is linear. */
 drx_status drx_dag_make_views(drx_dag *dag);
 drx_status drx_dag_fold(drx_dag *dag);
+drx_status drx_dag_put_channels_last(drx_dag *dag);
+drx_status drx_dag_repack(drx_dag *dag);
 void drx_dag_fuse(drx_dag *dag);
 
 /* Fills an empty chain with a root's group. With a host, `result` gets the tensor that the host
@@ -116,9 +119,12 @@ bool drx_dag_chain(const drx_dag *dag, const drx_dag_node *root, drx_chain *chai
 /* Adds the steps of the early nodes, or of the others, with values for slots. */
 drx_status drx_dag_plan(drx_dag *dag, bool early, drx_planner *planner);
 
+/* Reorders the steps of a run, from drx_dag_plan(), and marks each that is the last of its wave. */
+drx_status drx_dag_make_waves(const drx_dag *dag, drx_plan *run, bool *ends_wave);
+
 /* Gives the values places. `setup` and `run` come from drx_dag_plan(); the dispatchable gets its
  * set-up, its constants and its buffers' sizes, and `placed` the steps of a run. */
-drx_status drx_dag_place(const drx_dag *dag, const drx_plan *setup, const drx_plan *run,
+drx_status drx_dag_place(const drx_dag *dag, const drx_plan *setup, drx_plan *run,
                          drx_dispatchable *self, drx_plan *placed);
 
 #endif

@@ -169,16 +169,31 @@ static void take_epilogue(drx_dag *dag, uint32_t number)
     if (group == DRX_DAG_NONE)
         return;
     drx_dag_node *root = &dag->nodes.items[group];
-    if (root->host != DRX_DAG_NONE || root->early != host->early ||
-        (root->length == 1 && !is_chainable(root)))
+    uint32_t rival = root->host;
+    if ((rival != DRX_DAG_NONE && dag->nodes.items[rival].depth >= host->depth) ||
+        root->early != host->early || (root->length == 1 && !is_chainable(root)))
         return;
     drx_chain chain = {0};
     drx_tensor result;
     root->host = number;
-    if (drx_dag_chain(dag, root, &chain, &result))
-        host->root = group;
-    else
-        root->host = DRX_DAG_NONE;
+    if (!drx_dag_chain(dag, root, &chain, &result)) {
+        root->host = rival;
+        return;
+    }
+    host->root = group;
+    if (rival != DRX_DAG_NONE)
+        dag->nodes.items[rival].root = rival;
+}
+
+static void find_depth(const drx_dag *dag, drx_dag_node *node)
+{
+    node->depth = 0;
+    for (uint32_t i = 0; i < node->op.input_count; i++) {
+        const drx_dag_node *producer = drx_dag_producer(dag, drx_dag_tensor(node, i));
+        if (producer && producer->early == node->early)
+            node->depth = DRX_MAX(node->depth, producer->depth);
+    }
+    node->depth += !is_chainable(node);
 }
 
 static void note_group(drx_dag *dag, const drx_dag_node *root)
@@ -194,10 +209,13 @@ static void note_group(drx_dag *dag, const drx_dag_node *root)
                         n == root->root ? "\n" : ", ");
 }
 
-/* Backwards, so that the group of each reader is known. Of several hosts, the last one wins. */
+/* Backwards, so that the group of each reader is known. Of several hosts the deepest wins, and the
+ * others can then run beside its ancestors. */
 void drx_dag_fuse(drx_dag *dag)
 {
     uint32_t count = (uint32_t)dag->nodes.count;
+    for (uint32_t n = 0; n < count; n++)
+        find_depth(dag, &dag->nodes.items[n]);
     for (uint32_t n = count; n-- > 0;)
         if (is_chainable(&dag->nodes.items[n]))
             join_reader(dag, n);

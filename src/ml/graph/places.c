@@ -1,5 +1,5 @@
 /* Gives each value its place: a binding, the constants, the persistent buffer, or a part of the
- * temporary buffer from the first step that uses it to the last. */
+ * temporary buffer from the first wave of steps that uses it to the last. */
 #include "base/error.h"
 #include "ml/graph/dag.h"
 #include "ml/graph/heap.h"
@@ -16,13 +16,14 @@ typedef struct phase {
     const drx_plan *plan;
     life *lives;
     drx_plan_place *places;
+    const bool *ends_wave; /* by step; NULL where each is a wave */
 } phase;
 
 static drx_status start_phase(const drx_dag *dag, const drx_plan *plan, drx_arena *arena,
                               phase *out)
 {
     *out = (phase){plan, drx_arena_alloc(arena, dag->values.count, sizeof *out->lives),
-                   drx_arena_alloc(arena, dag->values.count, sizeof *out->places)};
+                   drx_arena_alloc(arena, dag->values.count, sizeof *out->places), NULL};
     if (!out->lives || !out->places)
         return drx_fail_memory();
     for (size_t s = 0; s < plan->steps.count; s++) {
@@ -66,9 +67,9 @@ static uint64_t place_lasting(const drx_dag *dag, const phase *setup, const phas
     return constant_bytes;
 }
 
-/* Takes memory for what the step is first to use, then gives back what it is last to use. */
-static drx_status place_step(const drx_dag *dag, const phase *of, size_t number, uint32_t temporary,
-                             drx_block_heap *heap)
+/* Takes memory for what the step is first to use. */
+static drx_status take_blocks(const drx_dag *dag, const phase *of, size_t number,
+                              uint32_t temporary, drx_block_heap *heap)
 {
     const drx_plan_step *step = &of->plan->steps.items[number];
     for (uint32_t r = 0; r < step->range_count; r++) {
@@ -81,6 +82,13 @@ static drx_status place_step(const drx_dag *dag, const phase *of, size_t number,
             return drx_fail_memory();
         of->places[v].offset = of->lives[v].block->offset;
     }
+    return DRX_OK;
+}
+
+/* Gives back what the step is last to use. */
+static void give_blocks(const phase *of, size_t number, drx_block_heap *heap)
+{
+    const drx_plan_step *step = &of->plan->steps.items[number];
     for (uint32_t r = 0; r < step->range_count; r++) {
         uint32_t v = step->ranges[r].slot;
         if (v != DRX_PLAN_PARAMETER && of->lives[v].block && of->lives[v].end == number + 1) {
@@ -88,7 +96,6 @@ static drx_status place_step(const drx_dag *dag, const phase *of, size_t number,
             of->lives[v].block = NULL;
         }
     }
-    return DRX_OK;
 }
 
 static drx_status place_phase(const drx_dag *dag, const phase *of, uint32_t temporary,
@@ -96,8 +103,11 @@ static drx_status place_phase(const drx_dag *dag, const phase *of, uint32_t temp
 {
     drx_block_heap heap = {0};
     drx_status status = DRX_OK;
-    for (size_t s = 0; status == DRX_OK && s < of->plan->steps.count; s++)
-        status = place_step(dag, of, s, temporary, &heap);
+    for (size_t s = 0, given = 0; status == DRX_OK && s < of->plan->steps.count; s++) {
+        status = take_blocks(dag, of, s, temporary, &heap);
+        while (given <= s && (!of->ends_wave || of->ends_wave[s]))
+            give_blocks(of, given++, &heap);
+    }
     *temporary_bytes = heap.size;
     drx_arena_free(&heap.arena);
     DRX_TRY(status);
@@ -132,14 +142,25 @@ static drx_status place(const drx_dag *dag, const phase *setup, const phase *run
     return constant_bytes ? upload_constants(dag, run, constant_bytes, self) : DRX_OK;
 }
 
-drx_status drx_dag_place(const drx_dag *dag, const drx_plan *setup, const drx_plan *run,
+static drx_status start_run(const drx_dag *dag, drx_plan *run, drx_arena *arena, phase *out)
+{
+    bool *ends_wave = drx_arena_alloc(arena, run->steps.count, sizeof *ends_wave);
+    if (!ends_wave)
+        return drx_fail_memory();
+    DRX_TRY(drx_dag_make_waves(dag, run, ends_wave));
+    DRX_TRY(start_phase(dag, run, arena, out));
+    out->ends_wave = ends_wave;
+    return DRX_OK;
+}
+
+drx_status drx_dag_place(const drx_dag *dag, const drx_plan *setup, drx_plan *run,
                          drx_dispatchable *self, drx_plan *placed)
 {
     drx_arena arena = {0};
     phase first, second;
     drx_status status = start_phase(dag, setup, &arena, &first);
     if (status == DRX_OK)
-        status = start_phase(dag, run, &arena, &second);
+        status = start_run(dag, run, &arena, &second);
     if (status == DRX_OK)
         status = place(dag, &first, &second, self, placed);
     drx_arena_free(&arena);
