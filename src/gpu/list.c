@@ -85,30 +85,38 @@ drx_status drx_list_prepare(drx_list *list, const drx_access *accesses, size_t c
     return drx_recording_begin(list->recording);
 }
 
-void drx_list_order(drx_list *list, const drx_access *accesses, size_t count)
+static void order(drx_list *list, const drx_access *accesses, size_t count, bool indirect)
 {
-    drx_tracker *tracker = &list->recording->tracker;
+    drx_recording *recording = list->recording;
+    drx_tracker *tracker = &recording->tracker;
     if (list->device->instance.borrowed)
-        drx_engine_images_enter(list->recording, accesses, count);
-    for (size_t i = 0; tracker->pending && i < count; i++) {
-        if (drx_tracker_conflicts(tracker, &accesses[i])) {
-            drx_recording_barrier(list->recording);
-            list->info.barriers++;
-        }
-    }
+        drx_engine_images_enter(recording, accesses, count);
+    bool waits = indirect && recording->indirect_unordered;
+    for (size_t i = 0; !waits && tracker->pending && i < count; i++)
+        waits = drx_tracker_conflicts(tracker, &accesses[i]);
+    if (waits && indirect)
+        drx_recording_barrier(recording);
+    else if (waits)
+        drx_recording_direct_barrier(recording);
+    list->info.barriers += waits;
     for (size_t i = 0; i < count; i++)
         drx_tracker_note(tracker, &accesses[i]);
 }
 
+void drx_list_order_indirect(drx_list *list, const drx_access *accesses, size_t count)
+{
+    order(list, accesses, count, true);
+}
+
 void drx_list_start_transfer(drx_list *list, const drx_access *accesses, size_t count)
 {
-    drx_list_order(list, accesses, count);
+    order(list, accesses, count, false);
     list->info.transfers++;
 }
 
 void drx_list_emit_copy(drx_list *list, const drx_access ranges[2])
 {
-    drx_list_order(list, ranges, 2);
+    order(list, ranges, 2, false);
     const VkBufferCopy region = {
         .srcOffset = ranges[1].offset, .dstOffset = ranges[0].offset, .size = ranges[0].size};
     list->device->vk.CmdCopyBuffer(list->recording->open, ranges[1].buffer->handle,
@@ -118,17 +126,15 @@ void drx_list_emit_copy(drx_list *list, const drx_access ranges[2])
 
 void drx_list_emit_fill(drx_list *list, const drx_access *range, uint32_t value)
 {
-    drx_list_order(list, range, 1);
+    order(list, range, 1, false);
     list->device->vk.CmdFillBuffer(list->recording->open, range->buffer->handle, range->offset,
                                    range->size, value);
     list->info.transfers++;
 }
 
-static void start_dispatch(drx_list *list, const drx_pipeline *pipeline, const drx_access *accesses,
-                           size_t count)
+static void start_dispatch(drx_list *list, const drx_pipeline *pipeline)
 {
     drx_recording *recording = list->recording;
-    drx_list_order(list, accesses, count);
     if (recording->bound != pipeline)
         list->device->vk.CmdBindPipeline(recording->open, VK_PIPELINE_BIND_POINT_COMPUTE,
                                          pipeline->handle);
@@ -139,14 +145,16 @@ static void start_dispatch(drx_list *list, const drx_pipeline *pipeline, const d
 void drx_list_emit_dispatch(drx_list *list, const drx_pipeline *pipeline, const uint32_t groups[3],
                             const drx_access *accesses, size_t count)
 {
-    start_dispatch(list, pipeline, accesses, count);
+    order(list, accesses, count, false);
+    start_dispatch(list, pipeline);
     list->device->vk.CmdDispatch(list->recording->open, groups[0], groups[1], groups[2]);
 }
 
 void drx_list_emit_indirect(drx_list *list, const drx_pipeline *pipeline,
                             const drx_access *accesses, size_t count)
 {
-    start_dispatch(list, pipeline, accesses, count);
+    order(list, accesses, count, true);
+    start_dispatch(list, pipeline);
     const drx_access *groups = &accesses[count - 1];
     list->device->vk.CmdDispatchIndirect(list->recording->open, groups->buffer->handle,
                                          groups->offset);

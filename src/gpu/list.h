@@ -36,8 +36,9 @@ struct drx_list {
 /* Opens a segment and keeps the buffers alive. Refuses a buffer of another device. */
 drx_status drx_list_prepare(drx_list *list, const drx_access *accesses, size_t count);
 
-/* Orders one command's accesses after the earlier ones that they conflict with. */
-void drx_list_order(drx_list *list, const drx_access *accesses, size_t count);
+/* Orders the accesses of a command that may dispatch indirectly after the earlier ones that they
+ * conflict with. */
+void drx_list_order_indirect(drx_list *list, const drx_access *accesses, size_t count);
 
 /* Orders and counts a copy or clear that the caller then records. */
 void drx_list_start_transfer(drx_list *list, const drx_access *accesses, size_t count);

@@ -70,11 +70,21 @@ static void emit_barrier(const drx_recording *recording, VkPipelineStageFlags2 b
     recording->object.device->vk.CmdPipelineBarrier2(recording->open, &info);
 }
 
+#define TRANSFER_ACCESS (VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT)
+
 void drx_recording_barrier(drx_recording *recording)
 {
-    emit_barrier(recording, OUR_STAGES, OUR_STAGES,
-                 DISPATCH_ACCESS | VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT);
+    emit_barrier(recording, OUR_STAGES, OUR_STAGES, DISPATCH_ACCESS | TRANSFER_ACCESS);
     drx_tracker_barrier(&recording->tracker);
+    recording->indirect_unordered = false;
+}
+
+void drx_recording_direct_barrier(drx_recording *recording)
+{
+    emit_barrier(recording, OUR_STAGES, OUR_STAGES & ~VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT,
+                 (DISPATCH_ACCESS & ~VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT) | TRANSFER_ACCESS);
+    drx_tracker_barrier(&recording->tracker);
+    recording->indirect_unordered = true;
 }
 
 void drx_recording_dispatch_barrier(drx_recording *recording)
@@ -93,6 +103,7 @@ void drx_recording_open(drx_recording *recording, VkCommandBuffer commands)
 {
     recording->open = commands;
     recording->bound = NULL;
+    recording->indirect_unordered = false;
     /* Whatever ran before, in this list or another, is unknown here. */
     if (recording->object.device->instance.borrowed)
         drx_engine_enter(recording);

@@ -37,6 +37,7 @@ typedef struct drx_recording {
     drx_watcher *watchers, *submitted_watchers; /* the last of each */
     VkCommandBuffer open;                       /* the segment being recorded, if any */
     const drx_pipeline *bound;                  /* in `open` */
+    bool indirect_unordered;                    /* the latest barrier was a direct one */
     bool for_engine;   /* the segments are an engine's command buffers, and not listed */
     drx_status broken; /* a segment failed to end, so the recording cannot be used */
 
@@ -68,7 +69,11 @@ drx_status drx_recording_begin(drx_recording *recording);
 /* Makes all that follows wait for all that came before. */
 void drx_recording_barrier(drx_recording *recording);
 
-/* The same where only dispatches come before and after, which is quicker. */
+/* The same, except that an indirect dispatch may still read its groups early. With NVIDIA's driver
+ * a dispatch then takes half as long. */
+void drx_recording_direct_barrier(drx_recording *recording);
+
+/* A whole barrier where only dispatches come before and after. */
 void drx_recording_dispatch_barrier(drx_recording *recording);
 
 /* Ends the open segment, if there is one. */

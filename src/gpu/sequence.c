@@ -214,7 +214,7 @@ static void emit_part(const drx_sequence *sequence, size_t first, size_t end, Vk
                       uint32_t query)
 {
     drx_list *list = sequence->list;
-    drx_list_order(list, sequence->accesses.items, sequence->accesses.count);
+    drx_list_order_indirect(list, sequence->accesses.items, sequence->accesses.count);
     for (size_t i = first; i < end; i++) {
         const command *step = &sequence->commands.items[i];
         if (step->tag != DRX_UNTIMED)

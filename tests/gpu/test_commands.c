@@ -38,6 +38,28 @@ static void an_indirect_dispatch_reads_its_groups_in_order(void **state)
     drx_kernel_release(count);
 }
 
+/* The barrier between the other two commands leaves out the reading of groups. */
+static void an_indirect_dispatch_waits_past_a_barrier_that_was_not_its_own(void **state)
+{
+    drx_kernel *count = test_hlsl(count_groups);
+    drx_buffer *groups = test_buffer(NULL, 12), *other = test_buffer(NULL, 4);
+    drx_buffer *out = test_buffer(NULL, 4);
+    drx_list *list = test_list();
+    assert_ok(drx_list_fill(list, groups, 0, 12, 2));
+    assert_ok(drx_list_dispatch(list, count, ONE_GROUP({"Out", .buffer = other})));
+    assert_ok(drx_list_dispatch(list, count, ONE_GROUP({"Out", .buffer = other})));
+    assert_ok(drx_list_dispatch(
+        list, count,
+        DRX_DESC(drx_dispatch_desc, .indirect = groups, DRX_BINDINGS({"Out", .buffer = out}))));
+    assert_int_equal(drx_list_get_info(list)->barriers, 2);
+    test_submit(list);
+    assert_buffer_equal(out, &(uint32_t){8}, 4);
+    drx_buffer_release(groups);
+    drx_buffer_release(other);
+    drx_buffer_release(out);
+    drx_kernel_release(count);
+}
+
 static void labels_nest_and_add_no_barrier(void **state)
 {
     assert_non_null(test_device()->instance.vk.CmdBeginDebugUtilsLabelEXT);
@@ -134,6 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(an_indirect_dispatch_reads_its_groups_in_order),
+        TEST(an_indirect_dispatch_waits_past_a_barrier_that_was_not_its_own),
         TEST(labels_nest_and_add_no_barrier),
         TEST(spans_of_one_name_add_up),
         TEST(float_atomics_need_the_feature_of_their_memory),
