@@ -252,6 +252,25 @@ fixed("MAX_POOLING1", "columns", partial(large_window, "pool_teams", True))
 fixed("AVERAGE_POOLING", "long", partial(large_window, "pool_threads", False))
 
 
+def in_vectors(dtype, size, draw):
+    special = draw.name in MAXIMA and 0.1 / size
+    x = draw.values(dtype, (2, 16, 7, 9), special=special, broadcast=0)
+    return Case(
+        InputTensor=Given(x, strides=(63 * 24, 1, 9 * 24, 24)),
+        WindowSize=(size, size),
+        Strides=(2, 2),
+        StartPadding=(1, 2),
+        EndPadding=(1, 0),
+        plan="pool_vectors" if size == 3 else "pool_vector_teams",
+    )
+
+
+for name in ("MAX_POOLING", "AVERAGE_POOLING"):
+    for dtype in ("float16", "float32"):
+        for size in (3, 7):
+            fixed(name, f"vectors-{dtype}-{size}", partial(in_vectors, dtype, size))
+
+
 def image(*rows):
     return np.array([[rows]], np.float32)
 

@@ -5,7 +5,7 @@
 #include "ml/move/window.h"
 #include "ml/tuning.h"
 
-extern const char drx_glsl_move_pool[];
+extern const char drx_glsl_move_pool[], drx_glsl_move_pool_elements[], drx_glsl_move_pool_vectors[];
 
 static const struct {
     const char *field, *name;
@@ -123,13 +123,32 @@ static void declare_quantization(drx_glsl *glsl, const drx_operator *op)
     }
 }
 
+/* The channels that a thread takes together: 16 bytes of them, or one. */
+static uint32_t lanes_of(const drx_planner *planner, const drx_operator *op, bool has_winners)
+{
+    enum { LARGEST_STATE_BYTES = 32 }; /* that each thread of a team shares */
+    const drx_tensor *image = &op->operands[0].tensor;
+    const drx_data_type *type = drx_data_type_get(image->data_type);
+    uint32_t lanes = 128 / type->bits;
+    bool suits =
+        (DRX_TYPES_FLOAT >> image->data_type & 1) && !has_winners && !drx_operator_has(op, "P") &&
+        drx_move_threads(planner) * LARGEST_STATE_BYTES <= planner->device->max_groupshared_bytes;
+    return suits && image->sizes[1] % lanes == 0 && drx_tensor_has_vectors(image, 1, lanes) ? lanes
+                                                                                            : 1;
+}
+
 /* One of `values` and `winners` may be NULL. */
 static drx_status pool(drx_planner *planner, const drx_operator *op, const drx_window *window,
                        const drx_tensor *values, const drx_tensor *winners)
 {
-    const drx_tensor *image = &op->operands[0].tensor, *result = winners ? winners : values;
+    const drx_tensor *image = &op->operands[0].tensor;
+    uint32_t lanes = lanes_of(planner, op, winners != NULL);
+    drx_tensor items = winners ? *winners : *values;
+    items.sizes[1] /= lanes;
+    if (lanes > 1)
+        items.strides[1] = 0; /* so that they are the innermost */
     bool inner = taps_are_inner(image, window);
-    uint32_t count = drx_tensor_count(result), team = team_size(planner, window, count, inner);
+    uint32_t count = drx_tensor_count(&items), team = team_size(planner, window, count, inner);
     uint32_t each = (uint32_t)drx_ceil_div(window->taps, team), power = drx_operator_uint(op, "P");
 
     drx_glsl glsl = {.planner = planner};
@@ -137,8 +156,10 @@ static drx_status pool(drx_planner *planner, const drx_operator *op, const drx_w
     drx_glsl_tensor(&glsl, "y", values, DRX_ACCESS_WRITE);
     drx_glsl_tensor(&glsl, "winners", winners, DRX_ACCESS_WRITE | DRX_GLSL_BITS);
     declare_quantization(&glsl, op);
-    uint32_t groups = drx_move_frame(&glsl, count, team, each <= 9 ? 4 : 1);
-    drx_move_print_place(&glsl.text, result);
+    if (lanes > 1)
+        drx_glsl_runs(&glsl, "y", NULL, values, 1, lanes);
+    uint32_t groups = drx_move_frame(&glsl, count, team, each * lanes <= 9 ? 4 : 1);
+    drx_move_print_place(&glsl.text, &items);
     drx_text_printf(&glsl.text, "#define TAPS_EACH %" PRIu32 "\n", each);
     drx_glsl_define(&glsl.text, "POWER", power);
     drx_move_flag(&glsl.text, "NORM", power > 0);
@@ -146,8 +167,11 @@ static drx_status pool(drx_planner *planner, const drx_operator *op, const drx_w
     drx_move_flag(&glsl.text, "COUNTS_PADDING", drx_operator_uint(op, "IncludePadding"));
     drx_move_flag(&glsl.text, "TEAMS_ARE_RUNS", inner);
     drx_window_print(window, &glsl.text);
+    drx_text_puts(&glsl.text, lanes > 1 ? drx_glsl_move_pool_vectors : drx_glsl_move_pool_elements);
     drx_text_puts(&glsl.text, drx_glsl_move_pool);
-    return drx_glsl_dispatch(&glsl, team > 1 ? "pool_teams" : "pool_threads", groups, 0);
+    static const char *const names[2][2] = {{"pool_threads", "pool_teams"},
+                                            {"pool_vectors", "pool_vector_teams"}};
+    return drx_glsl_dispatch(&glsl, names[lanes > 1][team > 1], groups, 0);
 }
 
 /* A large window over the whole image is a reduction, whose kernels read it in vectors and can
