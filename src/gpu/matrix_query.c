@@ -74,7 +74,7 @@ drx_status drx_matrix_units_query(const drx_instance *instance, drx_adapter *ada
 {
     const drx_feature_set *set = &adapter->features;
     drx_matrix_units *units = &adapter->matrices;
-    *units = (drx_matrix_units){0};
+    *units = (drx_matrix_units){.packed_dots = set->v13.shaderIntegerDotProduct};
     if (!set->extensions[DRX_EXTENSION_MATRIX] || !set->matrix.cooperativeMatrix)
         return DRX_OK;
 

@@ -12,6 +12,8 @@ typedef struct drx_matrix_shape {
 
 /* Zeroed on a device that has none. */
 typedef struct drx_matrix_units {
+    bool packed_dots; /* shaderIntegerDotProduct, which needs no cooperative matrices */
+
     /* KHR_cooperative_matrix: the largest shapes that a wave multiplies. */
     uint32_t wave_size;      /* that kernels ask for */
     drx_matrix_shape halves; /* float16, summed in float32 */

@@ -56,6 +56,8 @@ enum {
  *   x_bits_t                    uint, or uvec2 for 64 bits
  *   x_read(at), x_write(at, bits)             a write leaves its neighbours alone, even for 4 bits
  *   x_read_vector(at), x_write_vector(at, v)  a uvec4 of x_LANES elements; `at` is a multiple
+ *   x_read_run(at, width)     as a vector, but only 1 element, or a power of two that fills whole
+ *                             words or has 4 bits each; `at` is a multiple. Not for 64 bits
  *   x_lane(v, lane), x_set_lane(v, lane, bits)
  *
  * and without DRX_GLSL_BITS:

@@ -29,10 +29,30 @@ static const struct {
 
     /* matrix/ */
     [DRX_KNOB_MATRIX_TIER] = {"matrix.tier", 0, 2, false},
-    [DRX_KNOB_MATRIX_TILE_M] = {"matrix.tile_m", 32, 128, true},
-    [DRX_KNOB_MATRIX_TILE_N] = {"matrix.tile_n", 32, 128, true},
+    [DRX_KNOB_MATRIX_TILE_M] = {"matrix.tile_m", 32, 256, true},
+    [DRX_KNOB_MATRIX_TILE_N] = {"matrix.tile_n", 32, 256, true},
+    [DRX_KNOB_MATRIX_TILE_K] = {"matrix.tile_k", 8, 32, true},
+    [DRX_KNOB_MATRIX_THREAD_M] = {"matrix.thread_m", 4, 16, true},
+    [DRX_KNOB_MATRIX_THREAD_N] = {"matrix.thread_n", 4, 16, true},
+    [DRX_KNOB_MATRIX_BUFFERS] = {"matrix.buffers", 1, 2, false},
+    [DRX_KNOB_MATRIX_DOTS] = {"matrix.dots", 0, 1, false},
     [DRX_KNOB_MATRIX_THIN] = {"matrix.thin", 0, 1 << 16, false},
     [DRX_KNOB_ATTENTION_ROWS] = {"attention.rows", 16, 64, true},
+
+    /* matrix/vector_plan.c */
+    [DRX_KNOB_VECTOR_COUNT] = {"vector.count", 0, 16, false},
+    [DRX_KNOB_VECTOR_THREADS] = {"vector.threads", 32, 1024, true},
+    [DRX_KNOB_VECTOR_PARTS] = {"vector.parts", 1, 1024, true},
+    [DRX_KNOB_VECTOR_LINES] = {"vector.lines", 1, 16, true},
+    [DRX_KNOB_VECTOR_TURNS] = {"vector.turns", 1, 32, false},
+    [DRX_KNOB_VECTOR_WAVES] = {"vector.waves", 0, 1, false},
+
+    /* matrix/depthwise_plan.c */
+    [DRX_KNOB_DEPTHWISE_TAPS] = {"depthwise.taps", 0, 1024, false},
+    [DRX_KNOB_DEPTHWISE_THREADS] = {"depthwise.threads", 32, 1024, true},
+    [DRX_KNOB_DEPTHWISE_LANES] = {"depthwise.lanes", 1, 8, true},
+    [DRX_KNOB_DEPTHWISE_ROWS] = {"depthwise.rows", 1, 8, false},
+    [DRX_KNOB_DEPTHWISE_COLUMNS] = {"depthwise.columns", 1, 8, false},
 
     /* scan/ */
     [DRX_KNOB_SCAN_THREADS] = {"scan.threads", 32, 1024, true},

@@ -16,6 +16,12 @@ ACTIVATIONS = {
 }
 
 
+def some_knobs(draw, prefix, knobs):
+    """A DRX_TUNE that gives most of the knobs one of their values."""
+    chosen = [name for name in knobs if draw.chance(0.6)]
+    return ",".join(f"{prefix}.{name}={draw.choice(knobs[name])}" for name in chosen)
+
+
 def activation(name):
     return Desc(name, **ACTIVATIONS[name][0])
 

@@ -14,6 +14,7 @@ from matrix_support import (
     activation,
     quantization,
     quantize,
+    some_knobs,
     spoil,
     strides_in_order,
     wide,
@@ -142,6 +143,43 @@ def integers(draw):
 FIRST, LAST = (0, 1, 2, 3), (0, 2, 3, 1)
 
 
+@cases("CONVOLUTION", quick=4, full=60)
+def depthwise(draw):
+    dtype, last, count = draw.dtype(), draw.number // 2 % 2, draw.choice([1, 2, 2, 2, 3])
+    channels, multiplier = draw.choice([2, 5, 8, 24, 136]), draw.choice([1, 1, 1, 3])
+    windows = [[2, 7, 150], [1, 2, 3, 3, 5], [1, 2, 3]][count - 1]
+    taps = [draw.choice(windows) for _ in range(count)]
+    strides = [draw.choice([1, 1, 2, 3]) for _ in taps]
+    dilations = [draw.choice([1, 1, 1, 2, 9]) if count < 3 else 1 for _ in taps]
+    reaches = [(tap - 1) * dilation for tap, dilation in zip(taps, dilations, strict=True)]
+    starts = [draw.choice([reach // 2, draw.integer(0, reach)]) for reach in reaches]
+    sizes = [draw.choice([7, 8, 12, 16] if count < 3 else [3, 4]) for _ in taps]
+    shape = (draw.integer(1, 2), channels, *sizes)
+    order = (0, *range(2, 2 + count), 1) if last else range(2 + count)
+    x, knobs = draw.values(dtype, shape, broadcast=0), {"rows": [2, 3], "columns": [2, 3, 4, 8]}
+    fused = activation(draw.choice(ACTIVATIONS)) if draw.chance(0.4) else None
+    y = (
+        shape[0],
+        channels * multiplier,
+        *(-(-n // s) for n, s in zip(sizes, strides, strict=True)),
+    )
+    return Case(
+        InputTensor=Given(x if fused else spoil(draw, x), strides=strides_in_order(shape, order)),
+        FilterTensor=draw.values(dtype, (y[1], 1, *taps)),
+        BiasTensor=draw.values(dtype, (1, y[1], *[1] * count)) if draw.chance() else None,
+        OutputTensor=Out(strides=strides_in_order(y, order) if draw.chance(0.7) else None),
+        Mode=draw.enum("Mode"),
+        Strides=strides,
+        Dilations=dilations,
+        StartPadding=starts,
+        EndPadding=[reach - start for reach, start in zip(reaches, starts, strict=True)],
+        GroupCount=channels,
+        FusedActivation=fused,
+        tune=some_knobs(draw, "depthwise", knobs | {"lanes": [2, 8], "threads": [32]}),
+        plan="convolution_depthwise",
+    )
+
+
 def laid_out(order, taps, groups, kernel, draw, *, filter_order=None, **fields):
     """The layouts that move in vectors. The output has the input's sizes."""
     dtype, x, w = (
@@ -166,10 +204,11 @@ def laid_out(order, taps, groups, kernel, draw, *, filter_order=None, **fields):
 
 fixed("CONVOLUTION", "pointwise", partial(laid_out, FIRST, 1, 1, "tiles"))
 fixed("CONVOLUTION", "channels_last", partial(laid_out, LAST, 3, 2, "tiles"))
-fixed("CONVOLUTION", "depthwise_last", partial(laid_out, LAST, 3, 24, "thin"))
+fixed("CONVOLUTION", "depthwise_last", partial(laid_out, LAST, 3, 24, "depthwise"))
 for key, make in {
     "flipped": partial(laid_out, FIRST, 3, 1, "tiles", Mode="convolution"),
-    "depthwise": partial(laid_out, FIRST, 3, 24, "thin"),
+    "depthwise": partial(laid_out, FIRST, 3, 24, "depthwise"),
+    "depthwise_backward": partial(laid_out, LAST, 3, 24, "thin", Direction="backward"),
     "pointwise_last": partial(laid_out, LAST, 1, 1, "tiles"),
     "pointwise_backward": partial(laid_out, FIRST, 1, 2, "tiles", Direction="backward"),
     "backward_last": partial(

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from directrix.ml import Desc, Tensor
-from harness import EXACT, Case, Near, Out, Tolerance, cases, example, fixed, oracle, refusal
+from harness import EXACT, Case, Given, Near, Out, Tolerance, cases, example, fixed, oracle, refusal
 from matrix_support import (
     ACTIVATIONS,
     TILES,
@@ -13,6 +13,7 @@ from matrix_support import (
     activation,
     quantization,
     quantize,
+    some_knobs,
     spoil,
     strides_in_order,
     wide,
@@ -85,7 +86,8 @@ def sizes(draw):
 
 
 def tuning(draw):
-    return draw.choice(["", "matrix.thin=0", "matrix.thin=0," + draw.choice(TILES)])
+    tiles = "vector.count=0,matrix.thin=0,"
+    return draw.choice(["", "vector.count=0", tiles, tiles + draw.choice(TILES)])
 
 
 @cases("GEMM", quick=4, full=80)
@@ -153,6 +155,74 @@ for number, tile in enumerate(TILES):
     fixed("GEMM", f"vectors{number}", make, quick=number in (7, 8))
 
 
+@cases("GEMM", INTEGER, quick=2, full=24)
+def tilings(draw):
+    dtype, (batch, m, k, n) = draw.dtype(), sizes(draw)
+    knobs = {
+        "tile_m": [32, 64, 128, 256],
+        "tile_n": [32, 64, 128, 256],
+        "tile_k": [8, 16, 32],
+        "thread_m": [4, 8, 16],
+        "thread_n": [4, 8, 16],
+        "buffers": [1, 2],
+        "dots": [0, 1],
+    }
+    return Case(
+        ATensor=draw.values(dtype, (*batch, m, k)),
+        BTensor=draw.values(dtype, (*batch, k, n)),
+        tune="matrix.tier=0,vector.count=0,matrix.thin=0," + some_knobs(draw, "matrix", knobs),
+        plan="product_tiles",
+        **quantization(draw, "A", dtype, -2, m) | quantization(draw, "B", dtype, -1, n),
+    )
+
+
+@cases("GEMM", INTEGER, quick=4, full=60)
+def few_vectors(draw):
+    """The matrix is a or b, and runs along k or across it."""
+    count, lines = draw.choice([1, 1, 2, 3, 4, 8]), draw.choice([draw.integer(16, 99), 64, 200])
+    k = draw.choice([draw.integer(16, 300), 4 * draw.integer(4, 99), 16 * draw.integer(1, 150)])
+    m, n = (count, lines) if draw.number // 2 % 2 else (lines, count)
+    dtype, batch = draw.dtype(), draw.choice([(), (), (2,)])
+
+    def matrix(*shape):
+        values = draw.values(dtype, batch + shape, broadcast=0)
+        values = spoil(draw, values) if "float" in dtype and draw.chance(0.2) else values
+        order = [*range(len(batch)), *draw.choice([(-2, -1), (-1, -2)])]
+        return Given(values, strides=strides_in_order(values.shape, order))
+
+    knobs = {
+        "threads": [32, 256],
+        "parts": [1, 4, 64],
+        "lines": [1, 2, 4],
+        "turns": [2, 3],
+        "waves": [0, 1],
+    }
+    fields = quantization(draw, "A", dtype, -2, m) | quantization(draw, "B", dtype, -1, n)
+    if draw.name == "GEMM":
+        fields["CTensor"] = draw.values(dtype, (*batch, m, n), broadcast=0.5)
+    return Case(
+        ATensor=matrix(m, k),
+        BTensor=matrix(k, n),
+        tune=some_knobs(draw, "vector", knobs),
+        plan="product_vector",
+        **fields,
+    )
+
+
+def shared_weights(rows, kernel, draw):
+    """A batch that shares b is planned as more rows."""
+    return Case(
+        ATensor=draw.values("float32", (3, 2, rows, 20), broadcast=0),
+        BTensor=np.broadcast_to(draw.values("float32", (20, 24), broadcast=0), (3, 2, 20, 24)),
+        CTensor=np.broadcast_to(draw.values("float32", (24,)), (3, 2, rows, 24)),
+        plan=kernel,
+    )
+
+
+fixed("GEMM", "shared_by_vectors", partial(shared_weights, 1, "product_vector"), quick=False)
+fixed("GEMM", "shared_by_rows", partial(shared_weights, 2, "product_tiles"))
+
+
 def long_sums(m, n, trans_b, kernel, draw):
     """Small whole numbers, whose sums are exact in any order."""
     k = 70001
@@ -168,7 +238,7 @@ def long_sums(m, n, trans_b, kernel, draw):
 
 
 fixed("GEMM", "vector", partial(long_sums, 1, 5, "transpose", "product_thin"))
-fixed("GEMM", "vector_across", partial(long_sums, 2, 70, "none", "product_thin"), quick=False)
+fixed("GEMM", "vector_across", partial(long_sums, 2, 70, "none", "product_vector"), quick=False)
 fixed("GEMM", "long", partial(long_sums, 4, 5, "none", "product_tiles"), quick=False)
 
 

@@ -5,6 +5,7 @@
 static drx_status optimize(drx_dag *dag)
 {
     DRX_TRY(drx_dag_make_views(dag));
+    DRX_TRY(drx_dag_dequantize(dag));
     DRX_TRY(drx_dag_fold(dag));
     DRX_TRY(drx_dag_put_channels_last(dag));
     DRX_TRY(drx_dag_repack(dag));

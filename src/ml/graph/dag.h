@@ -106,6 +106,7 @@ drx_status drx_dag_sort(drx_dag *dag);
 
 /* The passes, in their order. Each takes a linked graph, and its time is linear. */
 drx_status drx_dag_make_views(drx_dag *dag);
+drx_status drx_dag_dequantize(drx_dag *dag);
 drx_status drx_dag_fold(drx_dag *dag);
 drx_status drx_dag_put_channels_last(drx_dag *dag);
 drx_status drx_dag_repack(drx_dag *dag);

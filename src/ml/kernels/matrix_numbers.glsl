@@ -7,6 +7,7 @@
 //   bool a_find(line, k, out at), b_find(line, k, out at)    false for padding, which counts as 0
 //   uint y_at(batch, m, n), y_index(batch, m, n), c_at(batch, m, n)
 //   bool is_output_padding(n)
+//   uint b_scale_at(line, block), b_zero_at(line, block)     only if b_DEQUANTIZES
 
 // A row of a or a column of b: all that does not depend on k.
 struct Line {

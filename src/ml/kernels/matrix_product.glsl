@@ -11,8 +11,18 @@ Line a_line(uint batch, uint m)
 
 Line b_line(uint batch, uint n)
 {
-    return Line(matrix_at(b_stride, batch) + n * b_stride(3), uvec3(0u), n);
+    uvec3 place = uvec3(0u);
+#if b_DEQUANTIZES
+    place.x = matrix_at(b_scale_stride, batch) + n * b_scale_stride(3);
+#if b_zero_PRESENT
+    place.y = matrix_at(b_zero_stride, batch) + n * b_zero_stride(3);
+#endif
+#endif
+    return Line(matrix_at(b_stride, batch) + n * b_stride(3), place, n);
 }
+
+#define b_scale_at(line, block) ((line).place.x + (block) * b_scale_stride(2))
+#define b_zero_at(line, block) ((line).place.y + (block) * b_zero_stride(2))
 
 bool a_find(Line line, uint k, out uint at)
 {

@@ -36,6 +36,20 @@ uvec4 TENSOR_read_vector(uint at)
     return TENSOR_Vector(TENSOR_address(at)).bits;
 }
 
+#if TENSOR_BITS < 64
+uvec4 TENSOR_read_run(uint at, uint width)
+{
+    uint bits = width * TENSOR_BITS;
+    if (bits == 128u)
+        return TENSOR_read_vector(at);
+    if (bits == 64u)
+        return TENSOR_Pair(TENSOR_address(at)).bits.xyxy;
+    if (width == 1u)
+        return uvec4(TENSOR_read(at));
+    return uvec4(TENSOR_Word(TENSOR_address(at)).bits >> (bits < 32u ? at % 8u * 4u : 0u));
+}
+#endif
+
 TENSOR_bits_t TENSOR_lane(uvec4 vector, uint lane)
 {
 #if TENSOR_BITS == 64

@@ -4,16 +4,9 @@
 
 extern const char drx_glsl_matrix_convolution[];
 
-/* Every convolution is planned with three spatial dimensions. */
-enum { SPATIAL = 3, RANK = 2 + SPATIAL };
+enum { SPATIAL = DRX_CONVOLUTION_SPATIAL, RANK = 2 + SPATIAL };
 
-typedef struct convolution {
-    drx_tensor input, filter, output;
-    uint32_t strides[SPATIAL], dilations[SPATIAL], start_padding[SPATIAL];
-    uint32_t unpadded_sizes[SPATIAL]; /* the output's, less the zeros of a forward OutputPadding */
-    uint32_t groups;
-    bool backward, flipped;
-} convolution;
+typedef drx_convolution convolution;
 
 static void read_spatial(const drx_operator *op, const char *name, uint32_t otherwise,
                          uint32_t out[SPATIAL])
@@ -86,9 +79,10 @@ static drx_matrix_layout image_layout(const drx_tensor *tensor, uint32_t groups,
                                       drx_matrix_axis channels)
 {
     if (!has_channels_last(tensor))
-        return (drx_matrix_layout){DRX_MATRIX_N, has_flat_vectors(tensor, 2)};
+        return (drx_matrix_layout){.along = DRX_MATRIX_N, .vectors = has_flat_vectors(tensor, 2)};
     bool whole = tensor->sizes[1] / groups % 4 == 0;
-    return (drx_matrix_layout){channels, whole && drx_tensor_has_vectors(tensor, 1, 4)};
+    return (drx_matrix_layout){.along = channels,
+                               .vectors = whole && drx_tensor_has_vectors(tensor, 1, 4)};
 }
 
 static drx_matrix_layout filter_layout(const convolution *conv, bool channels_fastest)
@@ -97,7 +91,7 @@ static drx_matrix_layout filter_layout(const convolution *conv, bool channels_fa
     bool vectors = channels_fastest
                        ? whole && drx_tensor_has_vectors(&conv->filter, conv->backward ? 0 : 1, 4)
                        : !conv->backward && has_flat_vectors(&conv->filter, 1);
-    return (drx_matrix_layout){DRX_MATRIX_K, vectors};
+    return (drx_matrix_layout){.along = DRX_MATRIX_K, .vectors = vectors};
 }
 
 static void define_spatial(drx_text *text, const char *name, const uint32_t values[SPATIAL])
@@ -148,5 +142,7 @@ drx_status drx_convolution_plan(drx_planner *planner, const drx_operator *op)
     define_spatial(&glsl.text, "DILATIONS", conv.dilations);
     define_spatial(&glsl.text, "START_PADDING", conv.start_padding);
     define_spatial(&glsl.text, "UNPADDED_SIZES", conv.unpadded_sizes);
+    if (drx_depthwise_takes(planner, &conv))
+        return drx_depthwise_dispatch(&glsl, op, &conv, has_channels_last(&conv.input));
     return drx_matrix_dispatch(&glsl, &matrix);
 }

@@ -2,7 +2,20 @@
 #ifndef DRX_ML_MATRIX_CONVOLUTION_PLAN_H
 #define DRX_ML_MATRIX_CONVOLUTION_PLAN_H
 
-#include "ml/operator.h"
+#include "ml/glsl.h"
+
+/* Every convolution is planned with three spatial dimensions. */
+enum { DRX_CONVOLUTION_SPATIAL = 3 };
+
+typedef struct drx_convolution {
+    drx_tensor input, filter, output;
+    uint32_t strides[DRX_CONVOLUTION_SPATIAL], dilations[DRX_CONVOLUTION_SPATIAL];
+    uint32_t start_padding[DRX_CONVOLUTION_SPATIAL];
+    /* The output's, less the zeros of a forward OutputPadding. */
+    uint32_t unpadded_sizes[DRX_CONVOLUTION_SPATIAL];
+    uint32_t groups;
+    bool backward, flipped;
+} drx_convolution;
 
 static inline bool drx_convolution_is_backward(const drx_operator *op)
 {
@@ -10,5 +23,11 @@ static inline bool drx_convolution_is_backward(const drx_operator *op)
 }
 
 drx_status drx_convolution_plan(drx_planner *planner, const drx_operator *op);
+
+/* A kernel of its own, where each output channel reads one input channel. The second ends `glsl`,
+ * whose text defines the windows as kernels/matrix_convolution.glsl takes them. */
+bool drx_depthwise_takes(const drx_planner *planner, const drx_convolution *conv);
+drx_status drx_depthwise_dispatch(drx_glsl *glsl, const drx_operator *op,
+                                  const drx_convolution *conv, bool channels_last);
 
 #endif

@@ -169,7 +169,7 @@ static drx_status plan_with_softmax(drx_planner *planner, drx_matrix_operands op
 
 static drx_status plan(drx_planner *planner, const drx_operator *op)
 {
-    bool gemm = op->row->info.type == DML_OPERATOR_GEMM;
+    bool gemm = drx_operator_has(op, "Alpha");
     const drx_tensor a = transformed(op, "ATensor", "TransA");
     const drx_tensor b = transformed(op, "BTensor", "TransB");
     drx_matrix_operands operands = {
@@ -183,6 +183,17 @@ static drx_status plan(drx_planner *planner, const drx_operator *op)
     };
     operands.a.values = &a;
     operands.b.values = &b;
+    /* A graph gives a GEMM the scale and zero point of its weights; see graph/dequantize.c. */
+    drx_tensor scale, zero_point;
+    if (gemm && operands.b.scale) {
+        scale = transformed(op, "BScaleTensor", "TransB");
+        operands.b.scale = &scale;
+        operands.b.block = b.sizes[b.rank - 2] / scale.sizes[b.rank - 2];
+    }
+    if (gemm && operands.b.zero_point) {
+        zero_point = transformed(op, "BZeroPointTensor", "TransB");
+        operands.b.zero_point = &zero_point;
+    }
     return fused_softmax(op) ? plan_with_softmax(planner, operands)
                              : drx_product_plan(planner, &operands);
 }

@@ -85,7 +85,7 @@ static void declare_tensors(drx_glsl *glsl, const drx_matrix_operands *operands)
 
 /* An INT32 output wraps. A sum that is scaled must not, so a long or wide one is kept as a float.
  */
-static bool sums_integers(const drx_matrix *matrix)
+bool drx_matrix_sums_integers(const drx_matrix *matrix)
 {
     const drx_matrix_operands *operands = &matrix->operands;
     return operands->y.values->data_type == DML_TENSOR_DATA_TYPE_INT32 ||
@@ -101,19 +101,32 @@ static void print_factor(drx_text *text, const char *name, float value)
     drx_glsl_float(text, name, bits);
 }
 
+static void print_blocks(drx_text *text, const drx_matrix *matrix)
+{
+    uint32_t block = matrix->operands.b.block;
+    drx_text_printf(text, "#define a_DEQUANTIZES 0\n#define b_DEQUANTIZES %d\n", block != 0);
+    if (!block)
+        return;
+    drx_glsl_define(text, "b_BLOCK", block);
+    drx_text_printf(text, "#define b_HAS_EIGHTS %d\n",
+                    matrix->b.along == DRX_MATRIX_K && matrix->b.run >= 8 && block % 8 == 0);
+}
+
 static void print_common(drx_text *text, const drx_matrix *matrix)
 {
     drx_glsl_define(text, "BATCHES", matrix->batches);
     drx_glsl_define(text, "M", matrix->m);
     drx_glsl_define(text, "N", matrix->n);
     drx_glsl_define(text, "K", matrix->k);
-    drx_text_puts(text, sums_integers(matrix) ? "#define SUM int\n#define SUM4 ivec4\n"
-                                              : "#define SUM float\n#define SUM4 vec4\n");
+    drx_text_puts(text, drx_matrix_sums_integers(matrix)
+                            ? "#define SUM int\n#define SUM4 ivec4\n"
+                            : "#define SUM float\n#define SUM4 vec4\n");
     drx_text_printf(text, "#define Y_ALONG_M %d\n#define Y_ALONG_BATCH %d\n",
                     matrix->y.along == DRX_MATRIX_M || matrix->y.along == DRX_MATRIX_BATCH,
                     matrix->y.along == DRX_MATRIX_BATCH);
     print_factor(text, "ALPHA", matrix->operands.alpha);
     print_factor(text, "BETA", matrix->operands.beta);
+    print_blocks(text, matrix);
     drx_text_puts(text, drx_glsl_matrix_numbers);
     drx_text_puts(text, matrix->form);
     drx_glsl_print_named(text, drx_glsl_matrix_operand, "a");
@@ -125,6 +138,8 @@ drx_status drx_matrix_dispatch(drx_glsl *glsl, const drx_matrix *matrix)
 {
     declare_tensors(glsl, &matrix->operands);
     print_common(&glsl->text, matrix);
+    if (drx_matrix_takes_vectors(glsl->planner, matrix))
+        return drx_matrix_dispatch_vectors(glsl, matrix);
     bool thin = DRX_MIN(matrix->m, matrix->n) <=
                 drx_tuning_get(glsl->planner->tuning, DRX_KNOB_MATRIX_THIN, THIN_LINES);
     uint32_t groups =

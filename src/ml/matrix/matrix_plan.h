@@ -8,6 +8,9 @@
  * and have one element, or one for each channel. In GLSL they are x, x_scale and x_zero. */
 typedef struct drx_quantized {
     const drx_tensor *values, *scale, *zero_point;
+    /* If not 0, the tensor is a product's b and is dequantised as it is read. The scale and the
+     * zero point then have its sizes, but one element for so many along k. */
+    uint32_t block;
 } drx_quantized;
 
 /* The tensors of y = alpha * a * b + beta * c. Their types need not agree. */
@@ -29,6 +32,8 @@ typedef enum drx_matrix_axis {
 typedef struct drx_matrix_layout {
     drx_matrix_axis along; /* that on which neighbours are closest */
     bool vectors;          /* that axis is made of whole, aligned runs of four elements */
+    /* The longest such runs that fit 16 bytes, a power of two; 0 where the form has padding. */
+    uint32_t run;
 } drx_matrix_layout;
 
 /* A sum over k for each batch, m and n. */

@@ -3,43 +3,73 @@
 
 extern const char drx_glsl_matrix_product[];
 
-static drx_tensor as_batch(const drx_tensor *tensor)
-{
-    return drx_matrix_widen(tensor, 0, 4);
-}
+/* The tensors that have a product's dimensions. Those that are absent are zeroed. */
+enum { A, Y, C, B, B_SCALE, B_ZERO_POINT, TENSORS };
+enum { ROWS = 2, COLUMNS };
 
 static drx_matrix_layout layout_of(const drx_tensor *tensor, drx_matrix_axis rows,
                                    drx_matrix_axis columns)
 {
     /* A dimension that repeats has no neighbours to load together. */
-    bool rows_move = tensor->sizes[2] > 1 && tensor->strides[2];
-    bool columns_move = tensor->sizes[3] > 1 && tensor->strides[3];
-    uint32_t d = rows_move && (!columns_move || tensor->strides[2] < tensor->strides[3]) ? 2 : 3;
-    return (drx_matrix_layout){
-        .along = d == 2 ? rows : columns,
-        .vectors = tensor->sizes[d] % 4 == 0 && drx_tensor_has_vectors(tensor, d, 4),
-    };
+    bool rows_move = tensor->sizes[ROWS] > 1 && tensor->strides[ROWS];
+    bool columns_move = tensor->sizes[COLUMNS] > 1 && tensor->strides[COLUMNS];
+    bool by_rows = rows_move && (!columns_move || tensor->strides[ROWS] < tensor->strides[COLUMNS]);
+    uint32_t d = by_rows ? ROWS : COLUMNS, run = 128 / drx_data_type_get(tensor->data_type)->bits;
+    while (run > 1 && (tensor->sizes[d] % run || !drx_tensor_has_vectors(tensor, d, run)))
+        run /= 2;
+    return (drx_matrix_layout){.along = by_rows ? rows : columns, .vectors = run >= 4, .run = run};
+}
+
+static bool varies_by_row(const drx_quantized *tensor)
+{
+    return (tensor->scale && drx_tensor_count(tensor->scale) > 1) ||
+           (tensor->zero_point && drx_tensor_count(tensor->zero_point) > 1);
+}
+
+/* Makes more rows of a dimension of the batch that shares b, so that b is read once for all. The
+ * output's elements keep their numbers. */
+static bool join_rows(drx_tensor tensors[TENSORS], uint32_t d)
+{
+    uint32_t count = tensors[Y].sizes[d], rows = tensors[Y].sizes[ROWS];
+    if (count == 1)
+        return true;
+    for (uint32_t t = 0; t < TENSORS; t++) {
+        const uint32_t *strides = tensors[t].strides;
+        if (t >= B ? strides[d] != 0 : rows > 1 && strides[d] != (uint64_t)rows * strides[ROWS])
+            return false;
+    }
+    for (uint32_t t = 0; t < TENSORS; t++) {
+        tensors[t].sizes[d] = 1;
+        if (t < B) {
+            tensors[t].sizes[ROWS] *= count;
+            tensors[t].strides[ROWS] = tensors[t].strides[rows > 1 ? ROWS : d];
+        }
+    }
+    return true;
 }
 
 drx_status drx_product_plan(drx_planner *planner, const drx_matrix_operands *operands)
 {
-    const drx_tensor a = as_batch(operands->a.values), b = as_batch(operands->b.values),
-                     y = as_batch(operands->y.values), c = operands->c ? as_batch(operands->c) : y;
-    drx_matrix matrix = {
-        .name = "product",
-        .form = drx_glsl_matrix_product,
-        .operands = *operands,
-        .batches = y.sizes[0] * y.sizes[1],
-        .m = y.sizes[2],
-        .n = y.sizes[3],
-        .k = a.sizes[3],
-        .a = layout_of(&a, DRX_MATRIX_M, DRX_MATRIX_K),
-        .b = layout_of(&b, DRX_MATRIX_K, DRX_MATRIX_N),
-        .y = layout_of(&y, DRX_MATRIX_M, DRX_MATRIX_N),
-    };
-    matrix.operands.a.values = &a;
-    matrix.operands.b.values = &b;
-    matrix.operands.y.values = &y;
-    matrix.operands.c = operands->c ? &c : NULL;
+    drx_matrix matrix = {.name = "product", .form = drx_glsl_matrix_product, .operands = *operands};
+    drx_matrix_operands *own = &matrix.operands;
+    const drx_tensor **places[TENSORS] = {&own->a.values, &own->y.values, &own->c,
+                                          &own->b.values, &own->b.scale,  &own->b.zero_point};
+    drx_tensor tensors[TENSORS] = {0};
+    for (uint32_t t = 0; t < (own->b.block ? TENSORS : B_SCALE); t++) {
+        if (*places[t]) {
+            tensors[t] = drx_matrix_widen(*places[t], 0, 4);
+            *places[t] = &tensors[t];
+        }
+    }
+    if (!varies_by_row(&own->a) && !varies_by_row(&own->y) && join_rows(tensors, 1))
+        join_rows(tensors, 0);
+
+    matrix.batches = tensors[Y].sizes[0] * tensors[Y].sizes[1];
+    matrix.m = tensors[Y].sizes[ROWS];
+    matrix.n = tensors[Y].sizes[COLUMNS];
+    matrix.k = tensors[A].sizes[COLUMNS];
+    matrix.a = layout_of(&tensors[A], DRX_MATRIX_M, DRX_MATRIX_K);
+    matrix.b = layout_of(&tensors[B], DRX_MATRIX_K, DRX_MATRIX_N);
+    matrix.y = layout_of(&tensors[Y], DRX_MATRIX_M, DRX_MATRIX_N);
     return drx_matrix_dispatch(&(drx_glsl){.planner = planner}, &matrix);
 }

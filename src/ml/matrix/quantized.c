@@ -18,9 +18,9 @@ static const drx_tensor *tensor_of(const drx_operand *operand)
 
 drx_quantized drx_quantized_get(const drx_operator *op, const char *prefix)
 {
-    return (drx_quantized){tensor_of(part_of(op, prefix, "")),
-                           tensor_of(part_of(op, prefix, "Scale")),
-                           tensor_of(part_of(op, prefix, "ZeroPoint"))};
+    return (drx_quantized){.values = tensor_of(part_of(op, prefix, "")),
+                           .scale = tensor_of(part_of(op, prefix, "Scale")),
+                           .zero_point = tensor_of(part_of(op, prefix, "ZeroPoint"))};
 }
 
 static drx_status check_channels(const drx_operand *operand, int axis, uint32_t channels)

@@ -4,21 +4,34 @@
 
 extern const char drx_glsl_matrix_stage[], drx_glsl_matrix_tiles[];
 
-enum { TILE_K = 16, SMALL_TILE = 32, LARGE_TILE = 128 };
+enum {
+    TILE_K = 16,
+    MOST_TILE_K = 32,
+    SMALL_TILE = 32,
+    LARGE_TILE = 128,
+    LEAST_THREADS = 8 /* along a side of the tile */
+};
 
 typedef struct tile {
     uint32_t m, n;
 } tile;
 
-/* A thread's runs of four lines, along a side of the tile. */
-static uint32_t runs_of(uint32_t side)
+typedef struct tiling {
+    tile size;
+    tile own; /* a thread's part */
+    uint32_t k, buffers;
+} tiling;
+
+static uint32_t threads_of(const tiling *tiles)
 {
-    return side == LARGE_TILE ? 2 : 1;
+    return tiles->size.m / tiles->own.m * (tiles->size.n / tiles->own.n);
 }
 
-static uint32_t threads_of(tile size)
+/* At most; kernels/matrix_stage.glsl says how rows are padded. */
+static uint32_t shared_bytes(const tiling *tiles)
 {
-    return size.m / 4 / runs_of(size.m) * (size.n / 4 / runs_of(size.n));
+    uint32_t padding = tiles->k * 16;
+    return tiles->buffers * ((tiles->size.m + tiles->size.n) * tiles->k * 4 + 2 * padding);
 }
 
 static uint32_t groups_of(const drx_matrix *matrix, tile size)
@@ -27,55 +40,93 @@ static uint32_t groups_of(const drx_matrix *matrix, tile size)
                       drx_ceil_div(matrix->n, size.n));
 }
 
-static tile tile_of(const drx_choice *choice)
+static uint32_t own_lines(const drx_choice *choice, drx_knob knob, uint32_t side)
 {
-    return (tile){drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_M, SMALL_TILE),
-                  drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_N, SMALL_TILE)};
+    uint32_t lines = drx_choice_knob(choice, knob, side >= LARGE_TILE ? 8 : 4);
+    return DRX_MIN(lines, side / LEAST_THREADS);
 }
 
-static bool can_run(const drx_device_info *device, tile size)
+/* A second buffer gives way where the device has no room for it. */
+static tiling tiling_of(const drx_choice *choice)
 {
-    return DRX_MIN(size.m, size.n) >= SMALL_TILE && DRX_MAX(size.m, size.n) <= LARGE_TILE &&
-           threads_of(size) <= device->max_group_threads &&
-           (size.m + size.n + 8) * TILE_K * 4 <= device->max_groupshared_bytes;
+    const tile size = {drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_M, SMALL_TILE),
+                       drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_N, SMALL_TILE)};
+    tiling tiles = {
+        .size = size,
+        .own = {own_lines(choice, DRX_KNOB_MATRIX_THREAD_M, size.m),
+                own_lines(choice, DRX_KNOB_MATRIX_THREAD_N, size.n)},
+        .k = drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_K, TILE_K),
+        .buffers = drx_choice_knob(choice, DRX_KNOB_MATRIX_BUFFERS, 2),
+    };
+    if (shared_bytes(&tiles) > choice->planner->device->max_groupshared_bytes)
+        tiles.buffers = 1;
+    return tiles;
 }
 
-static tile choose_tile(drx_planner *planner, const drx_matrix *matrix)
+static bool can_run(const drx_device_info *device, const tiling *tiles)
+{
+    return DRX_MIN(tiles->size.m, tiles->size.n) >= SMALL_TILE && tiles->k <= MOST_TILE_K &&
+           threads_of(tiles) <= device->max_group_threads &&
+           shared_bytes(tiles) <= device->max_groupshared_bytes;
+}
+
+static tiling choose_tiling(drx_planner *planner, const drx_matrix *matrix)
 {
     bool bytes = drx_data_type_get(matrix->operands.a.values->data_type)->bits == 8;
     drx_choice choice =
         drx_choice_start(planner, bytes ? DRX_KIND_TILES_INT8 : DRX_KIND_TILES_FLOAT);
-    while (drx_choice_next(&choice))
-        if (can_run(planner->device, tile_of(&choice)))
-            drx_choice_offer(&choice, groups_of(matrix, tile_of(&choice)), matrix->k, 0, 0);
-    return drx_choice_end(&choice) ? tile_of(&choice) : (tile){SMALL_TILE, SMALL_TILE};
+    while (drx_choice_next(&choice)) {
+        const tiling tiles = tiling_of(&choice);
+        if (can_run(planner->device, &tiles))
+            drx_choice_offer(&choice, groups_of(matrix, tiles.size), matrix->k, 0, 0);
+    }
+    if (drx_choice_end(&choice))
+        return tiling_of(&choice);
+    return (tiling){.size = {SMALL_TILE, SMALL_TILE}, .own = {4, 4}, .k = TILE_K, .buffers = 1};
+}
+
+static bool takes_dots(const drx_planner *planner, const drx_matrix *matrix)
+{
+    return planner->matrices.packed_dots && drx_matrix_sums_integers(matrix) &&
+           drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_DOTS, 1);
+}
+
+/* The elements of one load share a zero point and a scale. */
+static bool loads_vectors(const drx_quantized *operand, drx_matrix_layout layout)
+{
+    if (layout.along == DRX_MATRIX_K)
+        return layout.vectors && operand->block % 4 == 0;
+    return layout.vectors && !operand->block &&
+           (!operand->zero_point || drx_tensor_count(operand->zero_point) == 1);
 }
 
 static void print_stage(drx_text *text, const char *name, const drx_quantized *operand,
-                        drx_matrix_layout layout, uint32_t side)
+                        drx_matrix_layout layout, uint32_t side, uint32_t own, bool dots)
 {
-    bool along_k = layout.along == DRX_MATRIX_K;
-    /* The lines of one load share a zero point. */
-    bool vectors = layout.vectors &&
-                   (along_k || !operand->zero_point || drx_tensor_count(operand->zero_point) == 1);
     drx_text_printf(text, "#define %s_TILE %" PRIu32 "u\n#define %s_RUNS %" PRIu32 "u\n", name,
-                    side, name, runs_of(side));
-    drx_text_printf(text, "#define %s_ALONG_K %d\n#define %s_WIDTH %d\n", name, along_k, name,
-                    vectors ? 4 : 1);
+                    side, name, own / 4);
+    bool along_k = layout.along == DRX_MATRIX_K, vectors = loads_vectors(operand, layout);
+    drx_text_printf(text, "#define %s_ALONG_K %d\n#define %s_WIDTH %d\n#define %s_WORDS %d\n", name,
+                    along_k, name, vectors && !dots ? 4 : 1, name, vectors && along_k);
     drx_glsl_print_named(text, drx_glsl_matrix_stage, name);
 }
 
 uint32_t drx_matrix_print_tiles(drx_glsl *glsl, const drx_matrix *matrix)
 {
     drx_text *text = &glsl->text;
-    tile size = choose_tile(glsl->planner, matrix);
-    drx_glsl_define(text, "THREADS", threads_of(size));
-    drx_glsl_define(text, "TILE_K", TILE_K);
+    bool dots = takes_dots(glsl->planner, matrix);
+    const tiling tiles = choose_tiling(glsl->planner, matrix);
+    if (dots)
+        drx_text_puts(&glsl->extensions, "#extension GL_EXT_integer_dot_product : require\n");
+    drx_text_printf(text, "#define DOTS %d\n", dots);
+    drx_glsl_define(text, "THREADS", threads_of(&tiles));
+    drx_glsl_define(text, "TILE_K", tiles.k);
+    drx_glsl_define(text, "BUFFERS", tiles.buffers);
     drx_matrix_define_hot(glsl);
     drx_text_printf(text, "#define a_LINES M\n#define b_LINES N\n#define Y_WIDTH %d\n",
                     matrix->y.vectors ? 4 : 1);
-    print_stage(text, "a", &matrix->operands.a, matrix->a, size.m);
-    print_stage(text, "b", &matrix->operands.b, matrix->b, size.n);
+    print_stage(text, "a", &matrix->operands.a, matrix->a, tiles.size.m, tiles.own.m, dots);
+    print_stage(text, "b", &matrix->operands.b, matrix->b, tiles.size.n, tiles.own.n, dots);
     drx_text_puts(text, drx_glsl_matrix_tiles);
-    return groups_of(matrix, size);
+    return groups_of(matrix, tiles.size);
 }

@@ -1,7 +1,7 @@
 /* The element-wise operators that quantise and dequantise. */
 #include "base/error.h"
-#include "ml/dimensions.h"
 #include "ml/pointwise/elementwise.h"
+#include "ml/pointwise/quantization.h"
 
 #include <string.h>
 
@@ -88,9 +88,7 @@ static drx_status shape_blocked(const drx_operator *op, drx_tensor_shape *output
     return choose_type(op, outputs);
 }
 
-/* Cuts each dimension in two, the blocks and a block's elements, so that a scale is a broadcast.
- * The operands' strides come in their order. False if more than the greatest rank remain. */
-static bool cut_into_blocks(const drx_operator *op, drx_dimensions *all)
+bool drx_quantization_cut(const drx_operator *op, drx_dimensions *all)
 {
     const drx_tensor *input = &op->operands[INPUT].tensor, *scale = &op->operands[SCALE].tensor;
     *all = (drx_dimensions){.tensor_count = op->input_count + 1};
@@ -119,7 +117,7 @@ static bool cut_into_blocks(const drx_operator *op, drx_dimensions *all)
 static drx_status plan_blocked(drx_planner *planner, const drx_operator *op)
 {
     drx_dimensions all;
-    if (!cut_into_blocks(op, &all))
+    if (!drx_quantization_cut(op, &all))
         return drx_fail(DRX_UNSUPPORTED,
                         "QuantizationTensors[0]: its blocks cut InputTensor into more than %d "
                         "dimensions",

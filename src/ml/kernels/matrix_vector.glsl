@@ -1,0 +1,112 @@
+// A matrix by one vector, or by a few. The matrix is read once, straight into registers, and time
+// goes by how many loads are in flight. A thread has all of the vectors and some of the matrix's
+// lines; PARTS threads share those, and take turns along k. The planner defines:
+//   PARTS_ADJACENT    whether they are neighbours, as for a matrix that runs along k
+//   WAVE              the size of a wave, or 1 to do without
+//   SHUFFLES          how many bits of a part's number lie within a wave
+
+layout(local_size_x = THREADS) in;
+
+const uint ACROSS = THREADS / PARTS, PART_STRIDE = PARTS_ADJACENT == 1 ? 1u : ACROSS;
+const uint SUMS = a_OWN * b_OWN, GROUP_SUMS = ACROSS * SUMS, TEAMS = PARTS >> SHUFFLES;
+const uint TURN_K = PARTS * DEPTH, ROUND_K = TURNS * TURN_K;
+
+SUM sums[SUMS];
+shared SUM team_sums[TEAMS * GROUP_SUMS];
+
+void multiply(uint turn)
+{
+    [[unroll]] for (uint j = 0u; j < b_OWN; j++)
+        [[unroll]] for (uint i = 0u; i < a_OWN; i++) {
+#if b_DEQUANTIZES
+            float few = a_patch_term(turn, i, 0u) * b_patch_term(turn, j, 0u);
+            [[unroll]] for (uint d = 1u; d < DEPTH; d++)
+                few += a_patch_term(turn, i, d) * b_patch_term(turn, j, d);
+            sums[i * b_OWN + j] += few * b_patch_levels[turn][j].scale;
+#else
+            [[unroll]] for (uint d = 0u; d < DEPTH; d++)
+                sums[i * b_OWN + j] += a_patch_term(turn, i, d) * b_patch_term(turn, j, d);
+#endif
+        }
+}
+
+// All of a round's loads start before any is used. `length` is a constant.
+void add_round(uint first_k, uint length, uint part)
+{
+    [[unroll]] for (uint turn = 0u; turn < TURNS; turn++)
+        if (turn * TURN_K < length) {
+            uint k = turn * TURN_K + part * DEPTH;
+            bool inside = (turn + 1u) * TURN_K <= length || k < length;
+            a_load_patch(turn, first_k + k, inside);
+            b_load_patch(turn, first_k + k, inside);
+        }
+    [[unroll]] for (uint turn = 0u; turn < TURNS; turn++)
+        if (turn * TURN_K < length)
+            multiply(turn);
+}
+
+// Adds up the parts that share a wave, a team, and leaves their sums in shared memory. While the
+// sums are even in number, two threads each take half of them, so that few shuffles are needed.
+void publish(uint part, uint across)
+{
+    uint count = SUMS, first = 0u;
+    bool keeps = true;
+#if WAVE > 1
+    [[unroll]] for (uint level = 0u; level < SHUFFLES; level++) {
+        bool upper = (part >> level & 1u) == 1u, halves = count % 2u == 0u;
+        count = halves ? count / 2u : count;
+        uint other = halves ? count : 0u;
+        [[unroll]] for (uint i = 0u; i < SUMS; i++)
+            if (i < count) {
+                SUM low = sums[i], high = sums[min(i + other, SUMS - 1u)];
+                sums[i] = (upper ? high : low) +
+                          subgroupShuffleXor(upper ? low : high, PART_STRIDE << level);
+            }
+        first += upper ? other : 0u;
+        keeps = keeps && (halves || !upper);
+    }
+#endif
+    [[unroll]] for (uint i = 0u; i < SUMS; i++)
+        if (i < count && keeps)
+            team_sums[(part >> SHUFFLES) * GROUP_SUMS + across * SUMS + first + i] = sums[i];
+}
+
+// The first row and column of a thread.
+uvec2 corner_of(uint group, uint across)
+{
+    return uvec2(group % a_GROUPS * a_GROUP_LINES + across % a_ACROSS * a_OWN,
+                 group % b_GROUPS * b_GROUP_LINES + across % b_ACROSS * b_OWN);
+}
+
+void main()
+{
+    uint group = group_number(), batch = group / (a_GROUPS * b_GROUPS);
+    if (batch >= BATCHES)
+        return;
+#if WAVE > 1
+    uint thread = gl_SubgroupID * WAVE + gl_SubgroupInvocationID;
+#else
+    uint thread = gl_LocalInvocationIndex;
+#endif
+    uint part = thread / PART_STRIDE % PARTS;
+    uint across = PARTS_ADJACENT == 1 ? thread / PARTS : thread % ACROSS;
+    a_start(batch, corner_of(group, across).x);
+    b_start(batch, corner_of(group, across).y);
+
+    [[unroll]] for (uint i = 0u; i < SUMS; i++)
+        sums[i] = SUM(0);
+    [[dont_unroll]] for (uint round = 0u; round < K / ROUND_K; round++)
+        add_round(round * ROUND_K, ROUND_K, part);
+    add_round(K - K % ROUND_K, K % ROUND_K, part);
+    publish(part, across);
+    barrier();
+
+    [[dont_unroll]] for (uint number = thread; number < GROUP_SUMS; number += THREADS) {
+        SUM sum = team_sums[number];
+        HOT for (uint team = 1u; team < TEAMS; team++)
+            sum += team_sums[team * GROUP_SUMS + number];
+        uvec2 at = corner_of(group, number / SUMS) + uvec2(number % SUMS / b_OWN, number % b_OWN);
+        if (at.x < M && at.y < N)
+            y_store(y_at(batch, at.x, at.y), result(sum, batch, at.x, at.y));
+    }
+}
