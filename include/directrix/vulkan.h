@@ -31,7 +31,7 @@ typedef struct drx_vulkan_needs_info {
     const char *const *extensions;             /* all optional */
     uint32_t extension_count;
     uint32_t feature_count; /* for drx_vulkan_needs_feature() */
-    uint32_t queue_family;  /* the one that Directrix would choose; any with compute will do */
+    uint32_t queue_family;  /* one that can do everything; any with compute will do */
 } drx_vulkan_needs_info;
 
 /** Valid as long as `needs`. */
