@@ -24,6 +24,7 @@ typedef struct drx_tuning_row_info {
     const char *kind;  /* the kernel, such as "tiles.float" */
     const char *knobs; /* its variant, such as "matrix.tile_m=64,matrix.tile_n=64"; may be "" */
     drx_tuning_source source;
+    uint32_t units; /* the compute units that its measurement reckoned with; 0 for an estimate */
     uint32_t load_count, depth_count;
     const uint32_t *loads;       /* groups on each compute unit; 0 is one on the whole device */
     const uint32_t *depths;      /* lengths of a group's loop */

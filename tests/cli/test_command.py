@@ -16,7 +16,7 @@ def test_version(drx):
     assert drx("--version").stdout == f"drx {version}\n"
 
 
-@pytest.mark.parametrize("command", [[], ["devices"], ["ops"], ["run"]])
+@pytest.mark.parametrize("command", [[], ["devices"], ["ops"], ["run"], ["tune"]])
 def test_help_has_an_example(drx, command):
     result = drx(*command, "--help")
     assert " ".join(["Example:\n  drx", *command]) in result.stdout

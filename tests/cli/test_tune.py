@@ -11,7 +11,7 @@ from jobs import ROOT
 
 QUICK = ("tune", "--software", "--kind", "memory")
 HEAD = "directrix-tuning 1\n"
-TILE = "tiles.float matrix.tile_m=64,matrix.tile_n=32 loads=1,2 depths=3,4 ns=5,6/7,8\n"
+TILE = "tiles.float matrix.tile_m=64,matrix.tile_n=32 units=9 loads=1,2 depths=3,4 ns=5,6/7,8\n"
 LATER = "later.kind a=1 what=ever\ntiles.int8 matrix.later=1 loads=1 depths=1 ns=1\n"
 
 
@@ -62,6 +62,7 @@ def test_a_table_of_format_1_is_read_and_kept(drx, stored):
             "kind": "tiles.float",
             "knobs": "matrix.tile_m=64,matrix.tile_n=32",
             "source": "measured",
+            "units": 9,
             "loads": [1, 2],
             "depths": [3, 4],
             "nanoseconds": [[5, 6], [7, 8]],
@@ -110,7 +111,11 @@ def test_a_terminal_gets_a_bar(drx, stored):
 
 
 def test_a_software_device_is_refused(drx, stored):
-    result = drx("tune", "-a", "llvmpipe", status=1)
+    devices = json.loads(drx("devices", "--json").stdout)["devices"]
+    software = [d["index"] for d in devices if d["kind"] == "software" and not d["unusable"]]
+    if not software:
+        pytest.skip("there is no software device")
+    result = drx("tune", "-a", software[0], status=1)
     assert "--software" in result.stderr
     assert not stored.parent.exists()
 

@@ -84,6 +84,7 @@ static json_object *row_json(const drx_tuning_row_info *row)
     json_put_text(json, "kind", row->kind);
     json_put_text(json, "knobs", row->knobs);
     json_put_text(json, "source", sources[row->source]);
+    json_put_number(json, "units", row->units);
     json_put(json, "loads", json_numbers(row->loads, row->load_count));
     json_put(json, "depths", json_numbers(row->depths, row->depth_count));
     json_object *times = allocated(json_object_new_array());

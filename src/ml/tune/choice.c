@@ -30,11 +30,18 @@ uint32_t drx_choice_knob(const drx_choice *choice, drx_knob knob, uint32_t other
     return drx_tuning_get(choice->planner->tuning, knob, otherwise);
 }
 
-/* Once every unit has a group, the busiest one sets the time. */
-static double load_of(const drx_device_info *device, uint64_t groups)
+/* A row that was measured here keeps its own count, which another release may have guessed. */
+static uint32_t units_of(const drx_device_info *device, const drx_cost_row *row)
 {
-    double load = (double)groups / drx_compute_units(device);
-    return load > 1 && device->compute_units ? ceil(load) : load;
+    return row->source == DRX_TUNING_MEASURED && row->units ? row->units
+                                                            : drx_compute_units(device);
+}
+
+/* Once every unit has a group, the busiest one sets the time. */
+static double load_of(const drx_device_info *device, const drx_cost_row *row, uint64_t groups)
+{
+    double load = (double)groups / units_of(device, row);
+    return load > 1 && units_of(device, row) == device->compute_units ? ceil(load) : load;
 }
 
 void drx_choice_offer(drx_choice *choice, uint64_t groups, uint32_t depth, double extra_ns,
@@ -42,7 +49,8 @@ void drx_choice_offer(drx_choice *choice, uint64_t groups, uint32_t depth, doubl
 {
     const drx_cost_row *row = choice->row;
     drx_offer offer = {.row = row, .groups = groups, .depth = depth, .variant = variant};
-    offer.ns = drx_cost_row_ns(row, load_of(choice->planner->device, groups), depth) + extra_ns;
+    offer.ns =
+        drx_cost_row_ns(row, load_of(choice->planner->device, row, groups), depth) + extra_ns;
     for (const drx_setting *own = row->knobs; own < row->knobs + row->knob_count; own++)
         offer.overridden +=
             drx_tuning_get(choice->planner->tuning, own->knob, own->value) != own->value;
@@ -64,6 +72,8 @@ bool drx_choice_end(drx_choice *choice)
 double drx_memory_ns(drx_planner *planner, uint64_t bytes)
 {
     drx_choice choice = drx_choice_start(planner, DRX_KIND_MEMORY);
-    double load = (double)bytes / DRX_MEMORY_GROUP_BYTES / drx_compute_units(planner->device);
-    return drx_choice_next(&choice) ? drx_cost_row_ns(choice.row, load, 0) : 0;
+    if (!drx_choice_next(&choice))
+        return 0;
+    double groups = (double)bytes / DRX_MEMORY_GROUP_BYTES;
+    return drx_cost_row_ns(choice.row, groups / units_of(planner->device, choice.row), 0);
 }

@@ -21,6 +21,7 @@ enum {
 typedef struct drx_cost_row {
     drx_kind kind;
     drx_tuning_source source;
+    uint32_t units; /* the compute units that its measurement reckoned with; 0 for an estimate */
     uint32_t knob_count, load_count, depth_count;
     drx_setting knobs[DRX_COST_MAX_KNOBS];
     uint32_t loads[DRX_COST_MAX_LOADS], depths[DRX_COST_MAX_DEPTHS];

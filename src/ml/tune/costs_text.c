@@ -102,6 +102,9 @@ static drx_status read_row(const char *line, drx_tuning_source source, drx_costs
     length = take_word(&cursor, &word);
     bool known = row.kind != DRX_KIND_COUNT && read_knobs(word, length, &row);
     if (known) {
+        uint32_t one;
+        if (drx_starts_with(cursor + strspn(cursor, BLANKS), "units="))
+            DRX_TRY(read_axis(&cursor, "units=", &row.units, 1, &one));
         DRX_TRY(read_axis(&cursor, "loads=", row.loads, DRX_COST_MAX_LOADS, &row.load_count));
         DRX_TRY(read_axis(&cursor, "depths=", row.depths, DRX_COST_MAX_DEPTHS, &row.depth_count));
         DRX_TRY(read_times(&cursor, &row));
@@ -199,6 +202,7 @@ void drx_costs_print(const drx_costs *costs, const drx_device_info *device, cons
             print_source(text, row->source, device);
         drx_text_printf(text, "%s %s", drx_kinds[row->kind].name, row->knob_count ? "" : "-");
         drx_cost_row_print_knobs(row, text);
+        print_numbers(text, " units=", &row->units, row->units != 0);
         print_numbers(text, " loads=", row->loads, row->load_count);
         print_numbers(text, " depths=", row->depths, row->depth_count);
         for (uint32_t d = 0; d < row->depth_count; d++)

@@ -30,17 +30,23 @@ static void free_editions(void *latest)
     }
 }
 
+static void print_plainly(drx_text *path, const char *name)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.";
+    drx_text_puts(path, "-");
+    for (size_t i = 0; i < 100 && name[i]; i++)
+        drx_text_append(path, strchr(plain, name[i]) ? &name[i] : "_", 1);
+}
+
 /* Leaves `path` empty where the cache is off. Stored tables are found by this name, so it never
- * changes. */
+ * changes. Cards of several sizes may share a PCI number. */
 static drx_status locate(const drx_device_info *device, drx_text *path)
 {
     if (!drx_cache_folder(path))
         return drx_text_status(path);
-    drx_text_printf(path, "/tuning/%04" PRIx32 "-%04" PRIx32 "-%" PRIu32 "-", device->vendor_id,
-                    device->device_id, device->compute_units);
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.";
-    for (size_t i = 0; i < 120 && device->driver[i]; i++)
-        drx_text_append(path, strchr(plain, device->driver[i]) ? &device->driver[i] : "_", 1);
+    drx_text_printf(path, "/tuning/%04" PRIx32 "-%04" PRIx32, device->vendor_id, device->device_id);
+    print_plainly(path, device->name);
+    print_plainly(path, device->driver);
     drx_text_puts(path, ".tuning");
     return drx_text_status(path);
 }
@@ -82,6 +88,7 @@ static drx_status describe_row(edition *self, uint32_t index)
         .kind = drx_kinds[row->kind].name,
         .knobs = copy,
         .source = row->source,
+        .units = row->units,
         .load_count = row->load_count,
         .depth_count = row->depth_count,
         .loads = row->loads,

@@ -137,6 +137,7 @@ static drx_status measure_candidate(tuner *self, size_t first, size_t end, const
 {
     drx_cost_row row = *self->trials.items[first].candidate;
     row.source = DRX_TUNING_MEASURED;
+    row.units = drx_compute_units(self->info);
     row.depth_count = 0;
     for (size_t i = first; i < end; i++) {
         drx_trial *trial = &self->trials.items[i];
