@@ -5,8 +5,8 @@
 static const char action[] = "listing cooperative matrices";
 
 /* Both of Vulkan's lists have these fields. */
-#define MULTIPLIES(entry, operand, sum)                                                            \
-    ((entry).scope == VK_SCOPE_SUBGROUP_KHR && !(entry).saturatingAccumulation &&                  \
+#define MULTIPLIES(entry, by, operand, sum)                                                        \
+    ((entry).scope == VK_SCOPE_##by##_KHR && !(entry).saturatingAccumulation &&                    \
      (entry).AType == VK_COMPONENT_TYPE_##operand##_KHR && (entry).BType == (entry).AType &&       \
      (entry).CType == VK_COMPONENT_TYPE_##sum##_KHR && (entry).ResultType == (entry).CType)
 
@@ -30,13 +30,22 @@ static drx_status query_fixed(const drx_instance *instance, drx_adapter *adapter
     drx_status status = drx_vk(list(adapter->handle, &count, all), action);
     const VkPhysicalDeviceVulkan12Features *has = &adapter->features.v12;
     for (uint32_t i = 0; status == DRX_OK && i < count; i++) {
-        if (has->shaderFloat16 && MULTIPLIES(all[i], FLOAT16, FLOAT32))
+        if (has->shaderFloat16 && MULTIPLIES(all[i], SUBGROUP, FLOAT16, FLOAT32))
             keep_larger(&adapter->matrices.halves, &all[i]);
-        if (has->shaderInt8 && MULTIPLIES(all[i], SINT8, SINT32))
+        if (has->shaderInt8 && MULTIPLIES(all[i], SUBGROUP, SINT8, SINT32))
             keep_larger(&adapter->matrices.bytes, &all[i]);
     }
     drx_free(all);
     return status;
+}
+
+/* Granularities and sizes are powers of two, so the coarsest step suits every size. */
+static void add_group_size(drx_matrix_units *units, uint32_t threads, drx_matrix_shape step)
+{
+    const drx_matrix_shape kept = units->group_step;
+    units->group_step = (drx_matrix_shape){DRX_MAX(kept.m, step.m), DRX_MAX(kept.n, step.n),
+                                           DRX_MAX(kept.k, step.k)};
+    units->group_sizes |= threads;
 }
 
 static drx_status query_flexible(const drx_instance *instance, drx_adapter *adapter)
@@ -51,10 +60,14 @@ static drx_status query_flexible(const drx_instance *instance, drx_adapter *adap
     for (uint32_t i = 0; i < count; i++)
         all[i].sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_FLEXIBLE_DIMENSIONS_PROPERTIES_NV;
     drx_status status = drx_vk(list(adapter->handle, &count, all), action);
-    for (uint32_t i = 0; status == DRX_OK && i < count; i++)
-        if (MULTIPLIES(all[i], FLOAT16, FLOAT32))
-            adapter->matrices.flexible =
-                (drx_matrix_shape){all[i].MGranularity, all[i].NGranularity, all[i].KGranularity};
+    for (uint32_t i = 0; status == DRX_OK && i < count; i++) {
+        const drx_matrix_shape step = {all[i].MGranularity, all[i].NGranularity,
+                                       all[i].KGranularity};
+        if (MULTIPLIES(all[i], SUBGROUP, FLOAT16, FLOAT32))
+            adapter->matrices.flexible = step;
+        if (MULTIPLIES(all[i], WORKGROUP, FLOAT16, FLOAT32))
+            add_group_size(&adapter->matrices, all[i].workgroupInvocations, step);
+    }
     drx_free(all);
     return status;
 }

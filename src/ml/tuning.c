@@ -54,6 +54,22 @@ static const struct {
     [DRX_KNOB_DEPTHWISE_ROWS] = {"depthwise.rows", 1, 8, false},
     [DRX_KNOB_DEPTHWISE_COLUMNS] = {"depthwise.columns", 1, 8, false},
 
+    /* matrix/cores.h */
+    [DRX_KNOB_MATRIX_SPLIT] = {"matrix.split", 1, 64, false},
+    [DRX_KNOB_MATRIX_COPY] = {"matrix.copy", 0, 1, false},
+    [DRX_KNOB_WAVES_ROWS] = {"waves.rows", 16, 512, false},
+    [DRX_KNOB_WAVES_COLUMNS] = {"waves.columns", 16, 512, false},
+    [DRX_KNOB_WAVES_CHUNKS] = {"waves.chunks", 2, 64, true},
+    [DRX_KNOB_WAVES_DOWN] = {"waves.down", 1, 8, true},
+    [DRX_KNOB_WAVES_ACROSS] = {"waves.across", 1, 8, true},
+    [DRX_KNOB_WAVES_SLICES] = {"waves.slices", 1, 16, true},
+    [DRX_KNOB_WAVES_STAGES] = {"waves.stages", 1, 6, false},
+    [DRX_KNOB_WAVES_OVERLAP] = {"waves.overlap", 0, 1, false},
+    [DRX_KNOB_GROUPS_M] = {"groups.m", 32, 256, true},
+    [DRX_KNOB_GROUPS_N] = {"groups.n", 32, 256, true},
+    [DRX_KNOB_GROUPS_K] = {"groups.k", 16, 64, true},
+    [DRX_KNOB_GROUPS_THREADS] = {"groups.threads", 64, 256, true},
+
     /* scan/ */
     [DRX_KNOB_SCAN_THREADS] = {"scan.threads", 32, 1024, true},
     [DRX_KNOB_SCAN_VECTORS] = {"scan.vectors", 1, 32, true},

@@ -49,6 +49,22 @@ typedef enum drx_knob {
     DRX_KNOB_DEPTHWISE_ROWS,  /* of a thread's outputs */
     DRX_KNOB_DEPTHWISE_COLUMNS,
 
+    /* matrix/cores.h */
+    DRX_KNOB_MATRIX_SPLIT, /* groups that share a tile's k */
+    DRX_KNOB_MATRIX_COPY,  /* whether an operand that has no chunks is copied first */
+    DRX_KNOB_WAVES_ROWS,
+    DRX_KNOB_WAVES_COLUMNS,
+    DRX_KNOB_WAVES_CHUNKS, /* of 16 bytes, in a step along k */
+    DRX_KNOB_WAVES_DOWN,
+    DRX_KNOB_WAVES_ACROSS,
+    DRX_KNOB_WAVES_SLICES,
+    DRX_KNOB_WAVES_STAGES,
+    DRX_KNOB_WAVES_OVERLAP,
+    DRX_KNOB_GROUPS_M,
+    DRX_KNOB_GROUPS_N,
+    DRX_KNOB_GROUPS_K,
+    DRX_KNOB_GROUPS_THREADS,
+
     /* scan/ */
     DRX_KNOB_SCAN_THREADS,
     DRX_KNOB_SCAN_VECTORS, /* that one thread holds */

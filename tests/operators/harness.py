@@ -73,6 +73,7 @@ class Case:
     in_place       {output: input} to run in place, or {} never to
     tune           DRX_TUNE, to reach a planner's path
     plan           text that the plan must hold, to show that the path was reached
+    flags          execution flags, by name
     tolerance      in place of the oracle's
     expected       in place of the oracle's result, as from Microsoft's page; the oracle must agree
     """
@@ -87,10 +88,12 @@ class Case:
         tolerance=None,
         expected=None,
         deterministic=False,
+        flags=(),
         **fields,
     ):
         self.shuffle, self.in_place, self.tune, self.plan = shuffle, in_place, tune, plan
         self.tolerance, self.expected, self.deterministic = tolerance, expected, deterministic
+        self.flags = flags
         self.fields = {name: value for name, value in fields.items() if value is not None}
 
 

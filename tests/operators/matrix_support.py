@@ -1,9 +1,15 @@
 """What the oracles of the matrix families share."""
 
+import directrix
 import numpy as np
+import pytest
 from directrix.ml import Desc
 
-TILES = [f"matrix.tile_m={m},matrix.tile_n={n}" for m in (32, 64, 128) for n in (32, 64, 128)]
+TILES = [
+    f"matrix.tier=0,matrix.tile_m={m},matrix.tile_n={n}"
+    for m in (32, 64, 128)
+    for n in (32, 64, 128)
+]
 
 # Each has a slope of at most 1, so it does not enlarge an error.
 ACTIVATIONS = {
@@ -20,6 +26,14 @@ def some_knobs(draw, prefix, knobs):
     """A DRX_TUNE that gives most of the knobs one of their values."""
     chosen = [name for name in knobs if draw.chance(0.6)]
     return ",".join(f"{prefix}.{name}={draw.choice(knobs[name])}" for name in chosen)
+
+
+def tier(number):
+    """The knob that forces a tier. It skips the test on a device that lacks the tier."""
+    feature = (None, "cooperative_matrix", "cooperative_matrix2")[number]
+    if feature and feature not in directrix.default_device().info.features:
+        pytest.skip(f"tier {number} needs the feature '{feature}'")
+    return f"matrix.tier={number}"
 
 
 def activation(name):

@@ -197,6 +197,7 @@ def laid_out(order, taps, groups, kernel, draw, *, filter_order=None, **fields):
         StartPadding=[taps // 2] * 2,
         EndPadding=[taps // 2] * 2,
         GroupCount=groups,
+        tune="matrix.tier=0",
         plan=f"convolution_{kernel}",
         **fields,
     )

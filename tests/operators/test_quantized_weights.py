@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from directrix import ml
 from harness import WIDENED, Near, Tolerance, limits
+from matrix_support import tier
 from running import compare
 
 
@@ -55,11 +56,13 @@ def check(found, x, weights, addend=0, *, rounds):
         ("vector", 1, 35, 7, "uint4", "float16", False, True),
         ("tiles", 37, 96, 32, "int4", "float16", True, True),
         ("tiles", 20, 36, 6, "uint8", "float32", True, False),
+        ("waves", 37, 96, 32, "int4", "float16", True, True),
+        ("waves", 20, 35, 7, "uint8", "float16", True, False),
         ("thin", 2, 12, 4, "uint4", "float16", True, True),
     ],
 )
 def test_blocks(monkeypatch, kernel, rows, k, block, dtype, real, zero_points, transposed):
-    monkeypatch.setenv("DRX_TUNE", "matrix.tier=0")
+    monkeypatch.setenv("DRX_TUNE", tier(1 if kernel == "waves" else 0))
     order = slice(None, None, -1 if transposed else 1)
     weights = Weights(dtype, (k, 40)[order], (block, 1)[order], real, zero_points=zero_points)
     x, graph = normal(real, rows, k), ml.Graph()

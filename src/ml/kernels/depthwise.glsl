@@ -4,7 +4,8 @@
 //   CHANNELS_LAST                            whether neighbouring threads step through channels
 //   ACROSS                                   if so, how many do
 //   WIDTH                                    the elements in one load: channels if so, else columns
-//   FLIPPED, STRIDES, DILATIONS, START_PADDING   as in matrix_convolution.glsl
+//   FLIPPED                                  0 or 1
+//   STRIDES, DILATIONS, START_PADDING        each a uvec3
 //   ROW_STEP, COLUMN_STEP                    between the input's rows and columns that are read
 //   WINDOW                                   the attribute of the loops over those
 //   y_RUN                                    if a run of outputs is stored at once

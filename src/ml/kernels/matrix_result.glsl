@@ -1,16 +1,22 @@
 // From a finished sum to the output's value. The planner defines ALPHA and BETA.
 
-y_t result(SUM sum, uint batch, uint m, uint n)
+float c_value(uint batch, uint m, uint n)
+{
+#if c_PRESENT
+    return float(c_load(c_at(batch, m, n)));
+#else
+    return 0.0;
+#endif
+}
+
+// The value that the activation and the epilogue are given.
+y_t unfinished(SUM sum, float c, uint batch, uint m, uint n)
 {
     if (is_output_padding(n))
         sum = SUM(0);
     Line row = a_line(batch, m);
     float scale = ALPHA * a_factor(row) * b_factor(b_line(batch, n));
-#if c_PRESENT
-    float addend = BETA * float(c_load(c_at(batch, m, n)));
-#else
-    const float addend = 0.0;
-#endif
+    float addend = c_PRESENT == 1 ? BETA * c : 0.0;
 
 #if y_scale_PRESENT
     // The bias is in the sum's own units.
@@ -26,5 +32,10 @@ y_t result(SUM sum, uint batch, uint m, uint n)
 #else
     y_t value = sum;
 #endif
-    return y_finish(value, y_index(batch, m, n));
+    return value;
+}
+
+y_t result(SUM sum, uint batch, uint m, uint n)
+{
+    return y_finish(unfinished(sum, c_value(batch, m, n), batch, m, n), y_index(batch, m, n));
 }

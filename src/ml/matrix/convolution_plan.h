@@ -25,7 +25,7 @@ static inline bool drx_convolution_is_backward(const drx_operator *op)
 drx_status drx_convolution_plan(drx_planner *planner, const drx_operator *op);
 
 /* A kernel of its own, where each output channel reads one input channel. The second ends `glsl`,
- * whose text defines the windows as kernels/matrix_convolution.glsl takes them. */
+ * whose text defines FLIPPED, STRIDES, DILATIONS and START_PADDING. */
 bool drx_depthwise_takes(const drx_planner *planner, const drx_convolution *conv);
 drx_status drx_depthwise_dispatch(drx_glsl *glsl, const drx_operator *op,
                                   const drx_convolution *conv, bool channels_last);

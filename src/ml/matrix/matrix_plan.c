@@ -1,6 +1,7 @@
 #include "ml/matrix/matrix_plan.h"
 
 #include "base/error.h"
+#include "ml/matrix/cores.h"
 #include "ml/matrix/paths.h"
 #include "ml/tune/choice.h"
 
@@ -75,12 +76,7 @@ static void declare_tensors(drx_glsl *glsl, const drx_matrix_operands *operands)
     declare_quantization(glsl, "a", &operands->a);
     declare_quantization(glsl, "b", &operands->b);
     declare_quantization(glsl, "y", &operands->y);
-    if (operands->op) {
-        drx_glsl_result(glsl, "y", operands->op, operands->y.values);
-    } else {
-        drx_glsl_tensor(glsl, "y", operands->y.values, DRX_ACCESS_WRITE);
-        drx_text_puts(&glsl->text, "#define y_finish(value, index) (value)\n");
-    }
+    drx_glsl_result(glsl, "y", operands->op, operands->y.values);
 }
 
 /* An INT32 output wraps. A sum that is scaled must not, so a long or wide one is kept as a float.
@@ -134,17 +130,42 @@ static void print_common(drx_text *text, const drx_matrix *matrix)
     drx_text_puts(text, drx_glsl_matrix_result);
 }
 
-drx_status drx_matrix_dispatch(drx_glsl *glsl, const drx_matrix *matrix)
+void drx_matrix_declare(drx_glsl *glsl, const drx_matrix *matrix)
 {
     declare_tensors(glsl, &matrix->operands);
     print_common(&glsl->text, matrix);
+}
+
+bool drx_matrix_is_thin(const drx_planner *planner, const drx_matrix *matrix)
+{
+    return DRX_MIN(matrix->m, matrix->n) <=
+           drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_THIN, THIN_LINES);
+}
+
+static drx_status dispatch_portable(drx_glsl *glsl, const drx_matrix *matrix)
+{
+    drx_matrix_declare(glsl, matrix);
     if (drx_matrix_takes_vectors(glsl->planner, matrix))
         return drx_matrix_dispatch_vectors(glsl, matrix);
-    bool thin = DRX_MIN(matrix->m, matrix->n) <=
-                drx_tuning_get(glsl->planner->tuning, DRX_KNOB_MATRIX_THIN, THIN_LINES);
+    bool thin = drx_matrix_is_thin(glsl->planner, matrix);
     uint32_t groups =
         thin ? drx_matrix_print_thin(glsl, matrix) : drx_matrix_print_tiles(glsl, matrix);
     char name[32];
     snprintf(name, sizeof name, "%s_%s", matrix->name, thin ? "thin" : "tiles");
     return drx_glsl_dispatch(glsl, name, groups, 0);
+}
+
+drx_status drx_matrix_dispatch(drx_glsl *glsl, const drx_matrix *matrix)
+{
+    drx_planner *planner = glsl->planner;
+    drx_matrix_tier tier;
+    glsl->status = drx_matrix_choose_tier(planner, &tier);
+    bool forced = drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_TIER, 0) == DRX_TIER_COOPERATIVE2;
+    drx_wave_tiling waves;
+    drx_group_tiling groups;
+    bool by_waves = drx_wave_tiling_choose(planner, matrix, &waves);
+    if (drx_group_tiling_choose(planner, matrix, &groups) &&
+        (forced || !by_waves || groups.ns < waves.ns))
+        return drx_groups_dispatch(glsl, matrix, &groups);
+    return by_waves ? drx_waves_dispatch(glsl, matrix, &waves) : dispatch_portable(glsl, matrix);
 }

@@ -34,6 +34,9 @@ typedef struct drx_matrix_layout {
     bool vectors;          /* that axis is made of whole, aligned runs of four elements */
     /* The longest such runs that fit 16 bytes, a power of two; 0 where the form has padding. */
     uint32_t run;
+    /* Tensor cores can load it in aligned chunks: eight floats, or along k sixteen bytes. Only
+     * along k may the last chunk be a part of one. */
+    bool chunks;
 } drx_matrix_layout;
 
 /* A sum over k for each batch, m and n. */
@@ -43,6 +46,12 @@ typedef struct drx_matrix {
     drx_matrix_operands operands;
     uint32_t batches, m, n, k;
     drx_matrix_layout a, b, y;
+    bool is_product; /* the form is kernels/matrix_product.glsl */
+    bool has_taps;   /* it is a convolution's, with more than one tap */
+    /* A view of y, for drx_glsl_runs(), in which `run_dimension` is its `along`; or zeroed. */
+    drx_tensor runs;
+    uint32_t run_dimension;
+    bool c_has_runs; /* along that, c has aligned vectors of four */
 } drx_matrix;
 
 /* Ends `glsl`, whose text holds only what the form needs defined. */

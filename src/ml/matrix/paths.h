@@ -7,6 +7,11 @@
 /* Whether SUM is int. The operands are then bytes. */
 bool drx_matrix_sums_integers(const drx_matrix *matrix);
 
+/* Declares the tensors, the form, and the functions that read operands and finish sums. */
+void drx_matrix_declare(drx_glsl *glsl, const drx_matrix *matrix);
+
+bool drx_matrix_is_thin(const drx_planner *planner, const drx_matrix *matrix);
+
 /* Each appends its kernel to the tensors and the form, and returns the number of groups. */
 uint32_t drx_matrix_print_thin(drx_glsl *glsl, const drx_matrix *matrix);
 uint32_t drx_matrix_print_tiles(drx_glsl *glsl, const drx_matrix *matrix);

@@ -1,5 +1,6 @@
 /* A product of matrices, as a form of the matrix kernels. */
-#include "ml/matrix/matrix_plan.h"
+#include "base/error.h"
+#include "ml/matrix/cores.h"
 
 extern const char drx_glsl_matrix_product[];
 
@@ -17,7 +18,11 @@ static drx_matrix_layout layout_of(const drx_tensor *tensor, drx_matrix_axis row
     uint32_t d = by_rows ? ROWS : COLUMNS, run = 128 / drx_data_type_get(tensor->data_type)->bits;
     while (run > 1 && (tensor->sizes[d] % run || !drx_tensor_has_vectors(tensor, d, run)))
         run /= 2;
-    return (drx_matrix_layout){.along = by_rows ? rows : columns, .vectors = run >= 4, .run = run};
+    drx_matrix_layout layout = {.along = by_rows ? rows : columns, .vectors = run >= 4, .run = run};
+    bool bytes = drx_data_type_get(tensor->data_type)->bits == 8;
+    layout.chunks = drx_tensor_has_vectors(tensor, d, bytes ? 16 : 8) &&
+                    (layout.along == DRX_MATRIX_K || (!bytes && tensor->sizes[d] % 8 == 0));
+    return layout;
 }
 
 static bool varies_by_row(const drx_quantized *tensor)
@@ -48,6 +53,24 @@ static bool join_rows(drx_tensor tensors[TENSORS], uint32_t d)
     return true;
 }
 
+static void describe(drx_matrix *matrix, const drx_tensor tensors[TENSORS])
+{
+    matrix->batches = tensors[Y].sizes[0] * tensors[Y].sizes[1];
+    matrix->m = tensors[Y].sizes[ROWS];
+    matrix->n = tensors[Y].sizes[COLUMNS];
+    matrix->k = tensors[A].sizes[COLUMNS];
+    matrix->a = layout_of(&tensors[A], DRX_MATRIX_M, DRX_MATRIX_K);
+    matrix->b = layout_of(&tensors[B], DRX_MATRIX_K, DRX_MATRIX_N);
+    matrix->y = layout_of(&tensors[Y], DRX_MATRIX_M, DRX_MATRIX_N);
+    if (matrix->operands.b.block)
+        matrix->b.chunks = false;
+    matrix->is_product = true;
+    matrix->runs = tensors[Y];
+    matrix->run_dimension = matrix->y.along == DRX_MATRIX_M ? ROWS : COLUMNS;
+    matrix->c_has_runs =
+        tensors[C].rank && drx_tensor_has_vectors(&tensors[C], matrix->run_dimension, 4);
+}
+
 drx_status drx_product_plan(drx_planner *planner, const drx_matrix_operands *operands)
 {
     drx_matrix matrix = {.name = "product", .form = drx_glsl_matrix_product, .operands = *operands};
@@ -64,12 +87,12 @@ drx_status drx_product_plan(drx_planner *planner, const drx_matrix_operands *ope
     if (!varies_by_row(&own->a) && !varies_by_row(&own->y) && join_rows(tensors, 1))
         join_rows(tensors, 0);
 
-    matrix.batches = tensors[Y].sizes[0] * tensors[Y].sizes[1];
-    matrix.m = tensors[Y].sizes[ROWS];
-    matrix.n = tensors[Y].sizes[COLUMNS];
-    matrix.k = tensors[A].sizes[COLUMNS];
-    matrix.a = layout_of(&tensors[A], DRX_MATRIX_M, DRX_MATRIX_K);
-    matrix.b = layout_of(&tensors[B], DRX_MATRIX_K, DRX_MATRIX_N);
-    matrix.y = layout_of(&tensors[Y], DRX_MATRIX_M, DRX_MATRIX_N);
+    describe(&matrix, tensors);
+    uint32_t lanes = drx_cores_lanes(&matrix);
+    if (!matrix.a.chunks && drx_cores_want_copy(planner, &matrix, matrix.n))
+        DRX_TRY(drx_cores_copy(planner, &tensors[A], COLUMNS, lanes));
+    if (!matrix.b.chunks && !own->b.block && drx_cores_want_copy(planner, &matrix, matrix.m))
+        DRX_TRY(drx_cores_copy(planner, &tensors[B], ROWS, lanes));
+    describe(&matrix, tensors);
     return drx_matrix_dispatch(&(drx_glsl){.planner = planner}, &matrix);
 }

@@ -10,6 +10,10 @@ typedef enum drx_kind {
     DRX_KIND_MEMORY, /* a pass that only reads and writes; see drx_memory_ns() */
     DRX_KIND_TILES_FLOAT,
     DRX_KIND_TILES_INT8,
+    DRX_KIND_WAVES_FLOAT16,
+    DRX_KIND_WAVES_CONVOLUTION,
+    DRX_KIND_WAVES_INT8,
+    DRX_KIND_GROUPS_FLOAT16,
     DRX_KIND_COUNT
 } drx_kind;
 
