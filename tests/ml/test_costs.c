@@ -65,6 +65,7 @@ static void damage_is_refused_by_its_line(void **state)
         {HEAD SMALL GRID, "my.tuning:2: the table stops before its line 'end'"},
         {HEAD "end\n" SMALL GRID, "my.tuning:3: a row follows"},
         {HEAD "\nmemory\nend\n", "my.tuning:3: '' is not loads="},
+        {HEAD "memory - units=1x" GRID "end\n", ":2: 'units=1x' is not"},
         {HEAD "memory - loads=2,2 depths=1 ns=1,1\nend\n", ":2: 'loads=2,2' is not"},
         {HEAD "memory - loads=1,2,3,4,5,6,7,8,9,10,11\nend\n", "1 to 10 rising"},
         {HEAD "memory - loads=1 depths=4294967296 ns=1\nend\n", ":2: 'depths=4294967296'"},

@@ -74,6 +74,6 @@ double drx_memory_ns(drx_planner *planner, uint64_t bytes)
     drx_choice choice = drx_choice_start(planner, DRX_KIND_MEMORY);
     if (!drx_choice_next(&choice))
         return 0;
-    double groups = (double)bytes / DRX_MEMORY_GROUP_BYTES;
+    double groups = (double)bytes / (double)DRX_MEMORY_GROUP_BYTES;
     return drx_cost_row_ns(choice.row, groups / units_of(planner->device, choice.row), 0);
 }

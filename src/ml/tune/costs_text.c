@@ -61,6 +61,19 @@ static drx_status read_axis(const char **cursor, const char *key, uint32_t *valu
     return DRX_OK;
 }
 
+static drx_status read_units(const char **cursor, drx_cost_row *row)
+{
+    const char *after = *cursor, *word;
+    size_t length = take_word(&after, &word);
+    if (!drx_starts_with(word, "units="))
+        return DRX_OK;
+    *cursor = word + strlen("units=");
+    if (!take_number(cursor, &row->units) || *cursor != after)
+        return drx_fail(DRX_INVALID_ARGUMENT, "'%.*s' is not units= and a number",
+                        (int)DRX_MIN(length, 80), word);
+    return DRX_OK;
+}
+
 static drx_status read_times(const char **cursor, drx_cost_row *row)
 {
     const char *word;
@@ -102,9 +115,7 @@ static drx_status read_row(const char *line, drx_tuning_source source, drx_costs
     length = take_word(&cursor, &word);
     bool known = row.kind != DRX_KIND_COUNT && read_knobs(word, length, &row);
     if (known) {
-        uint32_t one;
-        if (drx_starts_with(cursor + strspn(cursor, BLANKS), "units="))
-            DRX_TRY(read_axis(&cursor, "units=", &row.units, 1, &one));
+        DRX_TRY(read_units(&cursor, &row));
         DRX_TRY(read_axis(&cursor, "loads=", row.loads, DRX_COST_MAX_LOADS, &row.load_count));
         DRX_TRY(read_axis(&cursor, "depths=", row.depths, DRX_COST_MAX_DEPTHS, &row.depth_count));
         DRX_TRY(read_times(&cursor, &row));

@@ -209,7 +209,7 @@ static drx_status time_runs(const drx_program *program, const drx_rig *rig, uint
 
 static uint32_t repeats_for(double span, double seconds)
 {
-    return (uint32_t)DRX_MIN(ceil(span / seconds), MAX_REPEATS);
+    return (uint32_t)DRX_MIN(ceil(span / seconds), (double)MAX_REPEATS);
 }
 
 drx_status drx_trial_warm(const drx_trial *trial, const drx_rig *rig, double seconds)
