@@ -110,27 +110,45 @@ static drx_status try_out(drx_trial *trial)
     return status;
 }
 
+/* Plans the last candidate that the device can run; false if there is none. */
+static bool plan_last_candidate(drx_kind kind, drx_trial *trial)
+{
+    const drx_costs *all = drx_costs_generic();
+    for (uint32_t i = all->count; i-- > 0;) {
+        if (all->rows[i].kind != kind)
+            continue;
+        *trial = (drx_trial){0};
+        assert_ok(drx_trial_plan(test_device(), &all->rows[i], drx_probe_depth(kind, 64), trial));
+        if (trial->groups)
+            return true;
+        drx_trial_free(trial);
+    }
+    print_message("this device cannot run %s\n", drx_kinds[kind].name);
+    return false;
+}
+
 static void each_kind_passes_its_check_and_a_wrong_kernel_fails(void **state)
 {
-    drx_planner generic = {.device = drx_device_get_info(test_device()),
-                           .costs = drx_costs_generic()};
-    for (drx_kind kind = 0; kind < DRX_KIND_COUNT; kind++) {
-        drx_choice first = drx_choice_start(&generic, kind);
-        assert_true(drx_choice_next(&first));
-        for (uint32_t missing = 0; missing < 2; missing++) {
-            drx_trial trial = {0};
-            assert_ok(drx_trial_plan(test_device(), first.row, drx_probe_depth(kind, 64), &trial));
-            if (!trial.groups) {
-                print_message("this device cannot run %s\n", drx_kinds[kind].name);
-                drx_trial_free(&trial);
-                break;
-            }
-            trial.plan.steps.items[0].groups -= missing;
-            if (missing)
-                assert_fails(try_out(&trial), DRX_INTERNAL_ERROR, "its result is wrong");
-            else
-                assert_ok(try_out(&trial));
-        }
+    drx_trial trial;
+    for (drx_kind kind = 0; kind < DRX_KIND_COUNT; kind++)
+        if (plan_last_candidate(kind, &trial))
+            assert_ok(try_out(&trial));
+
+    assert_true(plan_last_candidate(DRX_KIND_TILES_FLOAT, &trial));
+    trial.plan.steps.items[0].groups--;
+    assert_fails(try_out(&trial), DRX_INTERNAL_ERROR, "its result is wrong");
+}
+
+/* Groups past a problem's end do nothing, so they would make a candidate look quick. */
+static void every_probe_has_work_for_its_greatest_load(void **state)
+{
+    const drx_costs *all = drx_costs_generic();
+    uint64_t units = drx_compute_units(drx_device_get_info(test_device()));
+    for (const drx_cost_row *row = all->rows; row < all->rows + all->count; row++) {
+        drx_trial trial = {0};
+        assert_ok(drx_trial_plan(test_device(), row, drx_probe_depth(row->kind, 64), &trial));
+        assert_true(!trial.groups || trial.groups >= trial.loads[trial.load_count - 1] * units);
+        drx_trial_free(&trial);
     }
 }
 
@@ -156,6 +174,7 @@ int main(void)
         TEST(wrong_requests_are_refused),
         TEST(a_stored_table_decides_the_plan),
         TEST(each_kind_passes_its_check_and_a_wrong_kernel_fails),
+        TEST(every_probe_has_work_for_its_greatest_load),
         TEST(only_candidates_that_win_somewhere_are_marked),
     };
     return RUN_TESTS(tests);

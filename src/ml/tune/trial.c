@@ -66,9 +66,11 @@ drx_status drx_trial_plan(const drx_device *device, const drx_cost_row *candidat
     alone->rows[alone->count++] = *candidate;
     alone->rows[0].load_count = alone->rows[0].depth_count = 1;
     drx_status status = plan_with(device, alone, trial);
-    if (trial->groups) {
-        uint64_t most = (uint64_t)all_loads[trial->load_count - 1] * drx_compute_units(info);
-        trial->probe.m *= (uint32_t)drx_ceil_div(most, trial->groups);
+    /* A last tile that is partly empty makes the first guess fall short. */
+    uint64_t most = (uint64_t)all_loads[trial->load_count - 1] * drx_compute_units(info);
+    while (trial->groups && trial->groups < most) {
+        uint64_t rows = drx_ceil_div(trial->probe.m * most, trial->groups);
+        trial->probe.m = (uint32_t)drx_round_up(rows, FIRST_ROWS);
         status = plan_with(device, alone, trial);
     }
     drx_free(alone);
