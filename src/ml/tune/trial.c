@@ -8,14 +8,13 @@ enum {
     FIRST_ROWS = 256, /* of the problem from whose groups the real one is sized */
     SAMPLES = 128,
     SAMPLE_BYTES = 16,
-    ROUNDS = 3,
     MAX_REPEATS = 64
 };
 
 static const double span_seconds = 200e-6; /* between two timestamps, at the least */
 
 /* The steps are close while another group may or may not fit on a unit beside the others. */
-static const uint32_t all_loads[] = {0, 1, 2, 3, 4, 6, 8, 16};
+static const uint32_t all_loads[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 16};
 
 /* A CPU gets small problems. */
 static bool is_software(const drx_device_info *device)
@@ -229,15 +228,11 @@ drx_status drx_trial_warm(const drx_trial *trial, const drx_rig *rig, double sec
 drx_status drx_trial_time(drx_trial *trial, const drx_rig *rig)
 {
     for (uint32_t i = 0; i < trial->load_count; i++) {
-        /* Other users of the device only add time, so the least counts. */
-        double least = INFINITY;
-        for (uint32_t round = 0; round < ROUNDS; round++) {
-            double seconds;
-            uint32_t repeats = round ? repeats_for(span_seconds, least) : 1;
-            DRX_TRY(time_runs(trial->parts[i], rig, repeats, &seconds));
-            least = DRX_MIN(least, seconds);
-        }
-        trial->ns[i] = (uint32_t)DRX_MIN(least * 1e9, UINT32_MAX);
+        double seconds, least = trial->ns[i] * 1e-9;
+        if (!trial->ns[i])
+            DRX_TRY(time_runs(trial->parts[i], rig, 1, &least));
+        DRX_TRY(time_runs(trial->parts[i], rig, repeats_for(span_seconds, least), &seconds));
+        trial->ns[i] = (uint32_t)DRX_MIN(round(DRX_MIN(least, seconds) * 1e9), UINT32_MAX);
     }
     return DRX_OK;
 }

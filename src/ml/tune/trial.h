@@ -48,7 +48,7 @@ drx_status drx_trial_check(const drx_trial *trial, const drx_rig *rig);
 /* Keeps the device busy for that long, since an idle one slows its clock. */
 drx_status drx_trial_warm(const drx_trial *trial, const drx_rig *rig, double seconds);
 
-/* Fills `ns`. */
+/* Times each load once more. `ns` keeps the least, since disturbances only add time. */
 drx_status drx_trial_time(drx_trial *trial, const drx_rig *rig);
 
 void drx_trial_free(drx_trial *trial);

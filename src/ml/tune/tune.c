@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+enum { PASSES = 3 };
+
 /* Before the first timing, and after the pause between two kinds. */
 static const double first_warm_seconds = 0.3, later_warm_seconds = 0.05;
 
@@ -131,22 +133,38 @@ static drx_status judge(const tuner *self, size_t index)
     return DRX_OK;
 }
 
-/* Adds the row of the candidate that has these trials. `*warm` is the warming still to do. */
-static drx_status measure_candidate(tuner *self, size_t first, size_t end, const drx_rig *rig,
-                                    double *warm)
+/* Checks and times the trials of one kind. A device may slow down for longer than one trial takes,
+ * so each is timed once in each of several passes. */
+static drx_status run_trials(tuner *self, size_t first, size_t count, const drx_rig *rig)
+{
+    double warm = first ? later_warm_seconds : first_warm_seconds;
+    for (size_t step = 0; step < PASSES * count; step++) {
+        size_t i = first + step % count;
+        drx_trial *trial = &self->trials.items[i];
+        DRX_TRY(report(self, DRX_TUNE_MEASURING, first + step / PASSES, trial));
+        bool works = self->faults[i].status == DRX_OK;
+        if (step < count && !(works && note(self, i, drx_trial_check(trial, rig)))) {
+            DRX_TRY(judge(self, i));
+        } else if (works) {
+            DRX_TRY(drx_trial_warm(trial, rig, self->info->kind == DRX_DEVICE_SOFTWARE ? 0 : warm));
+            warm = 0;
+            DRX_TRY(drx_trial_time(trial, rig));
+        }
+    }
+    return DRX_OK;
+}
+
+/* Adds the row of the candidate that has these trials, unless one of them failed. */
+static void add_row(tuner *self, size_t first, size_t end)
 {
     drx_cost_row row = *self->trials.items[first].candidate;
     row.source = DRX_TUNING_MEASURED;
     row.units = drx_compute_units(self->info);
     row.depth_count = 0;
     for (size_t i = first; i < end; i++) {
-        drx_trial *trial = &self->trials.items[i];
-        DRX_TRY(report(self, DRX_TUNE_MEASURING, i, trial));
-        if (self->faults[i].status != DRX_OK || !note(self, i, drx_trial_check(trial, rig)))
-            return judge(self, i);
-        DRX_TRY(drx_trial_warm(trial, rig, *warm));
-        *warm = 0;
-        DRX_TRY(drx_trial_time(trial, rig));
+        const drx_trial *trial = &self->trials.items[i];
+        if (self->faults[i].status != DRX_OK)
+            return;
         /* A long step may round two depths to one. */
         if (row.depth_count && trial->depth <= row.depths[row.depth_count - 1])
             continue;
@@ -156,7 +174,6 @@ static drx_status measure_candidate(tuner *self, size_t first, size_t end, const
         row.depths[row.depth_count++] = trial->depth;
     }
     self->kind.rows[self->kind.count++] = row;
-    return DRX_OK;
 }
 
 static drx_status keep_winners(tuner *self, drx_kind kind)
@@ -178,19 +195,19 @@ static drx_status measure_kind(tuner *self, size_t first, size_t end)
 {
     const drx_trial *trials = self->trials.items;
     drx_kind kind = trials[first].probe.kind;
-    double warm = first ? later_warm_seconds : first_warm_seconds;
-    if (self->info->kind == DRX_DEVICE_SOFTWARE)
-        warm = 0;
     drx_rig rig = {0};
     drx_status status = drx_rig_create(self->device, &trials[first], end - first, &rig);
+    if (status == DRX_OK)
+        status = run_trials(self, first, end - first, &rig);
+    drx_rig_free(&rig);
+    DRX_TRY(status);
     self->kind.count = 0;
-    for (size_t next = first; status == DRX_OK && first < end; first = next) {
+    for (size_t next = first; first < end; first = next) {
         while (next < end && trials[next].candidate == trials[first].candidate)
             next++;
-        status = measure_candidate(self, first, next, &rig, &warm);
+        add_row(self, first, next);
     }
-    drx_rig_free(&rig);
-    return status == DRX_OK ? keep_winners(self, kind) : status;
+    return keep_winners(self, kind);
 }
 
 static drx_status tune(tuner *self)
