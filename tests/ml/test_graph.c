@@ -1,5 +1,6 @@
 /* Graphs of operators through DirectML's own calls, and each rule of a graph by its error. */
 #include "ml/graph/heap.h"
+#include "ml/graph/packing.h"
 #include "support/device.h"
 #include "support/tensors.h"
 
@@ -291,6 +292,27 @@ static void blocks_never_overlap_and_gaps_close(void **state)
     drx_arena_free(&heap.arena);
 }
 
+static void leases_that_meet_in_time_never_overlap(void **state)
+{
+    /* A heap would put the third above the second, and need 7. */
+    drx_lease few[] = {{1, 0, 1, .owner = 0}, {2, 1, 2, .owner = 1}, {4, 2, 3, .owner = 2}};
+    assert_int_equal(drx_leases_pack(few, DRX_COUNT(few)), 6);
+
+    drx_lease many[300];
+    uint64_t seed = 1;
+    for (uint32_t i = 0; i < DRX_COUNT(many); i++) {
+        many[i] = (drx_lease){test_random(&seed) % 100 + 1, i, i, .owner = i};
+        many[i].last += test_random(&seed) % 20;
+    }
+    uint64_t bytes = drx_leases_pack(many, DRX_COUNT(many));
+    for (const drx_lease *a = many; a < many + DRX_COUNT(many); a++) {
+        assert_true(a->first == a->owner && a->offset + a->size <= bytes);
+        for (const drx_lease *b = many; b < a; b++)
+            assert_true(a->first > b->last || b->first > a->last ||
+                        a->offset >= b->offset + b->size || b->offset >= a->offset + a->size);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +322,7 @@ int main(void)
         TEST(directmls_rules_hold),
         TEST(a_very_deep_graph_compiles),
         TEST(blocks_never_overlap_and_gaps_close),
+        TEST(leases_that_meet_in_time_never_overlap),
     };
     return RUN_TESTS(tests);
 }

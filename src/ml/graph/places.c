@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "ml/graph/dag.h"
 #include "ml/graph/heap.h"
+#include "ml/graph/packing.h"
 
 enum { ALIGNMENT = DML_TEMPORARY_BUFFER_ALIGNMENT };
 
 typedef struct life {
     size_t end; /* the number of the last step that uses it, plus 1; 0 if none does */
     drx_block *block;
+    drx_lease lease; /* by steps; it has no size outside the temporary buffer */
 } life;
 
 /* A plan, with an entry for each value. */
@@ -81,12 +83,14 @@ static drx_status take_blocks(const drx_dag *dag, const phase *of, size_t number
         if (!of->lives[v].block)
             return drx_fail_memory();
         of->places[v].offset = of->lives[v].block->offset;
+        of->lives[v].lease =
+            (drx_lease){.size = of->lives[v].block->size, .first = number, .owner = v};
     }
     return DRX_OK;
 }
 
-/* Gives back what the step is last to use. */
-static void give_blocks(const phase *of, size_t number, drx_block_heap *heap)
+/* Gives back what the step is last to use, once its wave has ended with step `now`. */
+static void give_blocks(const phase *of, size_t number, size_t now, drx_block_heap *heap)
 {
     const drx_plan_step *step = &of->plan->steps.items[number];
     for (uint32_t r = 0; r < step->range_count; r++) {
@@ -94,8 +98,31 @@ static void give_blocks(const phase *of, size_t number, drx_block_heap *heap)
         if (v != DRX_PLAN_PARAMETER && of->lives[v].block && of->lives[v].end == number + 1) {
             drx_block_give(heap, of->lives[v].block);
             of->lives[v].block = NULL;
+            of->lives[v].lease.last = now;
         }
     }
+}
+
+/* Replaces the heap's offsets where packing needs fewer bytes, and is quick enough. */
+static drx_status tighten(const drx_dag *dag, const phase *of, uint64_t *bytes)
+{
+    size_t count = 0;
+    for (size_t v = 0; v < dag->values.count; v++)
+        count += of->lives[v].lease.size != 0;
+    if (count > DRX_MAX_LEASES)
+        return DRX_OK;
+    drx_lease *leases = drx_alloc(count, sizeof *leases);
+    if (!leases)
+        return drx_fail_memory();
+    for (size_t v = 0, i = 0; v < dag->values.count; v++)
+        if (of->lives[v].lease.size)
+            leases[i++] = of->lives[v].lease;
+    uint64_t packed = drx_leases_pack(leases, count);
+    for (size_t i = 0; packed < *bytes && i < count; i++)
+        of->places[leases[i].owner].offset = leases[i].offset;
+    *bytes = DRX_MIN(*bytes, packed);
+    drx_free(leases);
+    return DRX_OK;
 }
 
 static drx_status place_phase(const drx_dag *dag, const phase *of, uint32_t temporary,
@@ -106,11 +133,12 @@ static drx_status place_phase(const drx_dag *dag, const phase *of, uint32_t temp
     for (size_t s = 0, given = 0; status == DRX_OK && s < of->plan->steps.count; s++) {
         status = take_blocks(dag, of, s, temporary, &heap);
         while (given <= s && (!of->ends_wave || of->ends_wave[s]))
-            give_blocks(of, given++, &heap);
+            give_blocks(of, given++, s, &heap);
     }
     *temporary_bytes = heap.size;
     drx_arena_free(&heap.arena);
     DRX_TRY(status);
+    DRX_TRY(tighten(dag, of, temporary_bytes));
     drx_plan_append(placed, of->plan, of->places);
     return drx_plan_status(placed);
 }
