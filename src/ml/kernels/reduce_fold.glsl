@@ -2,7 +2,8 @@
 //
 // A group is ACROSS lines wide and ALONG threads long, and takes one of the PARTS of its lines. A
 // thread's unit is LANES elements: neighbours in its line, or with COLUMNS one from each of so many
-// lines. It has a BATCH of units in flight. With HOLDS that is all of its share, so x is read once.
+// lines. It has a BATCH of units in flight. With HOLDS that is all of its share, so x is read once,
+// and with PRELOADS the other inputs are asked for at the same time.
 // With RAGGED, rows start anywhere: the units are their aligned middle, and the few elements at
 // their ends go to one thread each.
 
@@ -114,7 +115,17 @@ void load(uint done)
         EACH_UNIT(i)
             held[i] = x_fetch(line, STEP(i), 1u);
     }
+#if PRELOADS
+    EACH_UNIT(i) {
+        fetch_others(line, STEP(i), 1u);
+        hold_others(i);
+    }
+#endif
 }
+
+#if !PRELOADS
+#define recall_others(i) fetch_others(line, STEP(i), 1u)
+#endif
 
 #if defined(GUESSES)
 // The rare batch that is in doubt is read again, so that it costs the others no registers.
@@ -149,7 +160,7 @@ void fold(uint done)
     EACH(own, OWN_LINES)
         batch[own] = begin();
     EACH_UNIT(i) {
-        fetch_others(line, STEP(i), 1u);
+        recall_others(i);
         EACH(lane, LANES)
             batch[OWNER(lane)] = visit(batch[OWNER(lane)], held[i][lane],
                                        position_at(line, STEP(i), lane), lane);
@@ -171,7 +182,7 @@ void store(uint done)
 {
     EACH_UNIT(i) {
         vec4 results = vec4(0.0);
-        fetch_others(line, STEP(i), 1u);
+        recall_others(i);
         EACH(lane, LANES)
             results[lane] = y_finish(apply(totals[OWNER(lane)], held[i][lane],
                                            position_at(line, STEP(i), lane), lane),

@@ -175,6 +175,31 @@ static void print_fetch(const layout *of, uint32_t tensor, drx_text *text)
     drx_text_puts(text, "); }\n");
 }
 
+/* Declares a function that has `statement` for each other input, with its name for each TENSOR. */
+static void print_for_others(const drx_fold *fold, const char *head, const char *statement,
+                             drx_text *text)
+{
+    drx_text_printf(text, "void %s {", head);
+    for (size_t i = 0; i < DRX_FOLD_FIRST; i++)
+        if (fold->parts[i])
+            drx_glsl_print_named(text, statement, names[i]);
+    drx_text_puts(text, " }\n");
+}
+
+static void print_others(const drx_fold *fold, const drx_fold_tiling *tiling, drx_text *text)
+{
+    print_for_others(fold, "fetch_others(uint line, uint step, uint spread)",
+                     " TENSOR_values = TENSOR_fetch(line, step, spread);", text);
+    if (!tiling->preloads)
+        return;
+    for (size_t i = 0; i < DRX_FOLD_FIRST; i++)
+        if (fold->parts[i])
+            drx_text_printf(text, "%s_vec4 %s_held[%" PRIu32 "];\n", names[i], names[i],
+                            tiling->batch);
+    print_for_others(fold, "hold_others(uint i)", " TENSOR_held[i] = TENSOR_values;", text);
+    print_for_others(fold, "recall_others(uint i)", " TENSOR_values = TENSOR_held[i];", text);
+}
+
 static void declare_tensors(const layout *of, drx_glsl *glsl)
 {
     const drx_fold *fold = of->fold;
@@ -190,12 +215,6 @@ static void declare_tensors(const layout *of, drx_glsl *glsl)
         if (i < DRX_FOLD_FIRST || i == X)
             print_fetch(of, i, &glsl->text);
     }
-    drx_text_puts(&glsl->text, "void fetch_others(uint line, uint step, uint spread) {");
-    for (size_t i = 0; i < DRX_FOLD_FIRST; i++)
-        if (fold->parts[i])
-            drx_text_printf(&glsl->text, " %s_values = %s_fetch(line, step, spread);", names[i],
-                            names[i]);
-    drx_text_puts(&glsl->text, " }\n");
 }
 
 static void define_pass(const layout *of, const pass *step, drx_text *text)
@@ -215,6 +234,7 @@ static void define_pass(const layout *of, const pass *step, drx_text *text)
         {"BATCH", tiling->batch},
         {"PARTS", tiling->parts},
         {"HOLDS", tiling->holds},
+        {"PRELOADS", tiling->preloads},
         {"MERGES", step->merges},
         {"FOLDS", of->work.folds},
         {"APPLIES", step->applies},
@@ -244,6 +264,7 @@ static drx_status add_pass(drx_planner *planner, const layout *of, const pass *s
     if (wave > 1)
         drx_text_puts(&glsl.extensions, "#extension GL_KHR_shader_subgroup_shuffle : require\n");
     declare_tensors(of, &glsl);
+    print_others(of->fold, &step->tiling, &glsl.text);
     if (step->parts.size)
         drx_glsl_range(&glsl, "parts", step->parts);
     if (step->totals.size)

@@ -15,7 +15,7 @@ typedef struct drx_fold_tiling {
     uint32_t wave; /* 1 does without wave operations */
     uint32_t across, along, batch;
     uint32_t line_groups, parts, part_units;
-    bool holds;
+    bool holds, preloads;
 } drx_fold_tiling;
 
 drx_fold_tiling drx_fold_tile(const drx_planner *planner, const drx_fold_work *work);
