@@ -1,13 +1,13 @@
 #include "ml/reduce/fold_tiling.h"
 
 #include "ml/reduce/fold.h"
+#include "ml/tune/choice.h"
 #include "ml/tuning.h"
 
 enum {
     HELD_ELEMENTS = 32,   /* by one thread */
     BYTES_IN_FLIGHT = 64, /* for one thread */
     GROUPS_A_UNIT = 16,   /* that keep a compute unit busy to the end */
-    USUAL_COMPUTE_UNITS = 64,
     SHORT_ROW_UNITS = 2048,
     MANY_ROWS = 16384,
     PRELOADING_THREADS = 256, /* the most in a group that leave each enough registers */
@@ -24,11 +24,6 @@ uint32_t drx_power_of_two_above(uint64_t value)
 static uint32_t most_threads(const drx_planner *planner)
 {
     return DRX_MIN(drx_power_of_two_above(planner->device->max_group_threads + 1ULL) / 2, 1024);
-}
-
-static uint32_t compute_units(const drx_planner *planner)
-{
-    return planner->device->compute_units ? planner->device->compute_units : USUAL_COMPUTE_UNITS;
 }
 
 /* Gives the group's threads. */
@@ -62,7 +57,7 @@ static void split(const drx_planner *planner, const drx_fold_work *work, uint32_
                   drx_fold_tiling *tiling)
 {
     uint32_t wanted = drx_tuning_get(planner->tuning, DRX_KNOB_REDUCE_GROUPS,
-                                     compute_units(planner) * GROUPS_A_UNIT);
+                                     drx_compute_units(planner->device) * GROUPS_A_UNIT);
     uint64_t stride = (uint64_t)tiling->along * tiling->batch;
     uint64_t batches = drx_ceil_div(units, stride), parts = batches;
     if (work->folds) /* a part is worth a kernel more once it has a few batches */
@@ -106,7 +101,7 @@ drx_fold_tiling drx_fold_tile(const drx_planner *planner, const drx_fold_work *w
     split(planner, work, units, &tiling);
     /* Where the device is not full, the time is that of the loads that wait for each other. */
     tiling.preloads = work->folds && work->applies && tiling.holds && tiling.parts == 1 &&
-                      tiling.line_groups <= compute_units(planner) &&
+                      tiling.line_groups <= drx_compute_units(planner->device) &&
                       tiling.along * tiling.across <= PRELOADING_THREADS;
     return tiling;
 }
