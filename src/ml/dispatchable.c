@@ -160,7 +160,7 @@ static drx_status keep_input(drx_dispatchable *self, const drx_operator *op, uin
 {
     drx_tensor *tensor = &op->operands[input].tensor;
     drx_repacking copy;
-    bool repacked = drx_weights_repack(op, input, &copy);
+    bool repacked = drx_weights_repack(setup, op, input, &copy);
     if (!repacked)
         copy.from = copy.to = *tensor;
     uint64_t *kept = &self->ports[drx_persistent_port(self)].operand.total_bytes;

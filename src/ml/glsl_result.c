@@ -22,7 +22,7 @@ static const drx_operator *activation_of(const drx_operator *op)
 
 static const drx_tensor *result_of(const drx_operator *op, const drx_tensor *view)
 {
-    return view ? view : &op->operands[op->input_count].tensor;
+    return op && !view ? &op->operands[op->input_count].tensor : view;
 }
 
 static void append_named(drx_glsl *glsl, drx_text *text, const char *name)

@@ -233,8 +233,9 @@ static void a_run_of_halves_passes_the_activation(void **state)
 {
     const DML_TENSOR_DESC *four = &TENSOR(FLOAT16, 4)->desc;
     drx_operator *op;
-    assert_ok(drx_operator_create(
-        OPERATOR(ELEMENT_WISE_ADD1, four, four, four, OPERATOR(ACTIVATION_RELU, NULL)), &op));
+    assert_ok(drx_operator_create(OPERATOR(ELEMENT_WISE_ADD1, four, four, four,
+                                           OPERATOR(ACTIVATION_RELU, .InputTensor = NULL)),
+                                  &op));
     drx_planner planner = new_planner();
     drx_glsl glsl = {.planner = &planner};
     const drx_tensor y = vector_in(OUTPUT, DML_TENSOR_DATA_TYPE_FLOAT16, 4, 1);

@@ -2,13 +2,13 @@
 #include "base/error.h"
 #include "ml/graph/dag.h"
 
-static drx_status optimize(drx_dag *dag)
+static drx_status optimize(drx_dag *dag, const drx_planner *planner)
 {
     DRX_TRY(drx_dag_make_views(dag));
     DRX_TRY(drx_dag_dequantize(dag));
     DRX_TRY(drx_dag_fold(dag));
     DRX_TRY(drx_dag_put_channels_last(dag));
-    DRX_TRY(drx_dag_repack(dag));
+    DRX_TRY(drx_dag_repack(dag, planner));
     drx_dag_fuse(dag);
     return drx_text_status(&dag->notes);
 }
@@ -34,7 +34,7 @@ static drx_status build(drx_dag *dag, drx_planner planners[2], drx_plan *placed,
         if (!dag->ports[i].owned)
             self->ports[i].closed = NULL;
     if (!(planners[0].flags & DRX_OPERATOR_UNFUSED))
-        DRX_TRY(optimize(dag));
+        DRX_TRY(optimize(dag, &planners[1]));
     DRX_TRY(drx_dag_plan(dag, true, &planners[0]));
     DRX_TRY(drx_dag_plan(dag, false, &planners[1]));
     DRX_TRY(drx_dag_place(dag, &planners[0].plan, &planners[1].plan, self, placed));

@@ -109,7 +109,7 @@ drx_status drx_dag_make_views(drx_dag *dag);
 drx_status drx_dag_dequantize(drx_dag *dag);
 drx_status drx_dag_fold(drx_dag *dag);
 drx_status drx_dag_put_channels_last(drx_dag *dag);
-drx_status drx_dag_repack(drx_dag *dag);
+drx_status drx_dag_repack(drx_dag *dag, const drx_planner *planner);
 void drx_dag_fuse(drx_dag *dag);
 
 /* Fills an empty chain with a root's group. With a host, `result` gets the tensor that the host

@@ -26,13 +26,14 @@ static bool are_alike(const drx_repacking *a, const drx_repacking *b)
 }
 
 /* `latest` has each value's last copy, which serves all the nodes that share those weights. */
-static drx_status repack_node(drx_dag *dag, drx_dag_node node, drx_repacking **latest)
+static drx_status repack_node(drx_dag *dag, const drx_planner *planner, drx_dag_node node,
+                              drx_repacking **latest)
 {
     for (uint32_t i = 0; i < node.op.input_count; i++) {
         drx_tensor *weights = drx_dag_tensor(&node, i);
         drx_repacking copy;
         if (!weights->data_type || !drx_dag_value_of(dag, weights)->early ||
-            !drx_weights_repack(&node.op, i, &copy))
+            !drx_weights_repack(planner, &node.op, i, &copy))
             continue;
         drx_repacking **known = &latest[weights->slot];
         if (!*known || !are_alike(*known, &copy)) {
@@ -47,7 +48,7 @@ static drx_status repack_node(drx_dag *dag, drx_dag_node node, drx_repacking **l
     return DRX_OK;
 }
 
-drx_status drx_dag_repack(drx_dag *dag)
+drx_status drx_dag_repack(drx_dag *dag, const drx_planner *planner)
 {
     drx_repacking **latest =
         (drx_repacking **)drx_arena_alloc(&dag->arena, dag->values.count, sizeof *latest);
@@ -55,6 +56,6 @@ drx_status drx_dag_repack(drx_dag *dag)
         return drx_fail_memory();
     for (size_t n = 0, count = dag->nodes.count; n < count; n++)
         if (!dag->nodes.items[n].early)
-            DRX_TRY(repack_node(dag, dag->nodes.items[n], latest));
+            DRX_TRY(repack_node(dag, planner, dag->nodes.items[n], latest));
     return drx_dag_link(dag);
 }

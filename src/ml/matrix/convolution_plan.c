@@ -218,6 +218,22 @@ static drx_matrix as_matrix(const drx_operator *op, const convolution *conv,
     return matrix;
 }
 
+static bool copies_input(const drx_planner *planner, const convolution *conv,
+                         const drx_matrix *matrix)
+{
+    return conv->input.sizes[1] / conv->groups % drx_cores_lanes(matrix) == 0 &&
+           !matrix->b.chunks &&
+           drx_cores_want_copy(planner, matrix, (uint64_t)matrix->m * pixels_of(&conv->filter));
+}
+
+bool drx_convolution_sums_channels_first(const drx_planner *planner, const drx_operator *op)
+{
+    const convolution conv = read_convolution(op);
+    const drx_convolution_pass whole = drx_convolution_pass_get(&conv, 0, 1);
+    const drx_matrix matrix = as_matrix(op, &conv, &whole);
+    return has_channels_last(&conv.input) || copies_input(planner, &conv, &matrix);
+}
+
 /* Tensor cores want the channels last in both operands. A graph, or an initialiser, has mostly seen
  * to that. */
 static drx_status copy_operands(drx_planner *planner, const drx_operator *op, convolution *conv)
@@ -227,8 +243,7 @@ static drx_status copy_operands(drx_planner *planner, const drx_operator *op, co
     uint32_t lanes = drx_cores_lanes(&matrix);
     if (conv->input.sizes[1] / conv->groups % lanes)
         return DRX_OK;
-    if (!matrix.b.chunks &&
-        drx_cores_want_copy(planner, &matrix, (uint64_t)matrix.m * pixels_of(&conv->filter)))
+    if (copies_input(planner, conv, &matrix))
         DRX_TRY(drx_cores_copy(planner, &conv->input, 1, lanes));
     matrix = as_matrix(op, conv, &whole);
     if (!matrix.a.chunks && has_channels_last(&conv->input) &&

@@ -22,6 +22,9 @@ static inline bool drx_convolution_is_backward(const drx_operator *op)
     return drx_operator_uint(op, "Direction") == DML_CONVOLUTION_DIRECTION_BACKWARD;
 }
 
+/* Whether its kernel steps through the channels of a tap before it goes on to the next tap. */
+bool drx_convolution_sums_channels_first(const drx_planner *planner, const drx_operator *op);
+
 drx_status drx_convolution_plan(drx_planner *planner, const drx_operator *op);
 
 /* A kernel of its own, where each output channel reads one input channel. The second ends `glsl`,

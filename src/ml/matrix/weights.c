@@ -41,16 +41,15 @@ static bool arrange(drx_repacking *copy, const uint32_t *order, uint32_t row_ran
     return true;
 }
 
-/* A row is what one output channel sums, in the order in which the image has it. A depthwise filter
- * sums no channels, and is read as its image is. */
-static bool arrange_filter(const drx_operator *op, drx_repacking *copy)
+/* A row is what one output channel sums, in the order in which it is summed. A depthwise kernel
+ * reads its few weights once, however they lie. */
+static bool arrange_filter(const drx_planner *planner, const drx_operator *op, drx_repacking *copy)
 {
     const drx_tensor *image = &op->operands[0].tensor;
+    if (image->sizes[1] > 1 && image->sizes[1] == drx_operator_uint(op, "GroupCount"))
+        return false;
     uint32_t summed = drx_convolution_is_backward(op) ? 0 : 1, rank = image->rank;
-    bool channels_last = drx_tensor_innermost(image) == 1;
-    bool depthwise = image->sizes[1] == drx_operator_uint(op, "GroupCount");
-    if (channels_last && depthwise)
-        summed = 0;
+    bool channels_last = drx_convolution_sums_channels_first(planner, op);
     uint32_t order[DRX_MAX_RANK] = {0}, count = 0;
     if (channels_last)
         order[count++] = summed;
@@ -80,19 +79,22 @@ static bool arrange_factor(uint32_t summed, drx_repacking *copy)
     return from->sizes[order[0]] >= MIN_PADDED_BYTES / bytes_of(from) && arrange(copy, order, 1);
 }
 
-bool drx_weights_repack(const drx_operator *op, uint32_t input, drx_repacking *out)
+bool drx_weights_repack(const drx_planner *planner, const drx_operator *op, uint32_t input,
+                        drx_repacking *out)
 {
     const drx_operand *operand = &op->operands[input];
     if (!drx_operand_present(operand) || !bytes_of(&operand->tensor))
         return false;
     out->from = distinct(&operand->tensor);
     if (op->row->family == &drx_family_convolution)
-        return operand == drx_operator_operand(op, "FilterTensor") && arrange_filter(op, out);
+        return operand == drx_operator_operand(op, "FilterTensor") &&
+               arrange_filter(planner, op, out);
     bool is_a = operand == drx_operator_operand(op, "ATensor");
     if (op->row->family != &drx_family_product ||
         (!is_a && operand != drx_operator_operand(op, "BTensor")))
         return false;
     bool transposed =
         drx_operator_uint(op, is_a ? "TransA" : "TransB") == DML_MATRIX_TRANSFORM_TRANSPOSE;
-    return arrange_factor(out->from.rank - (is_a == transposed ? 2 : 1), out);
+    uint32_t rank = out->from.rank;
+    return rank >= 2 && arrange_factor(rank - (is_a == transposed ? 2 : 1), out);
 }

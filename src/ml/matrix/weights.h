@@ -12,6 +12,7 @@ typedef struct drx_repacking {
 
 /* False unless input number `input` is a filter or a factor that would be faster in another
  * layout. A filter's layout follows that of the image, which must be final. */
-bool drx_weights_repack(const drx_operator *op, uint32_t input, drx_repacking *out);
+bool drx_weights_repack(const drx_planner *planner, const drx_operator *op, uint32_t input,
+                        drx_repacking *out);
 
 #endif

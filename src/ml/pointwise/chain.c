@@ -112,10 +112,11 @@ void drx_chain_print_stages(const drx_chain *chain, drx_glsl *glsl, const char *
 }
 
 /* Drivers drop a conversion to float16 and back, and with it the rounding. They cannot see through
- * this 0. */
-static const char *keep_rounding(const drx_chain_value *value)
+ * this 0. A ReLU needs none, since it gives the same whether it is rounded before or after. */
+static const char *keep_rounding(const drx_chain_value *value, const drx_operator *reader)
 {
-    bool rounded = value->data_type == DML_TENSOR_DATA_TYPE_FLOAT16 && !drx_chain_is_input(value);
+    bool rounded = value->data_type == DML_TENSOR_DATA_TYPE_FLOAT16 && !drx_chain_is_input(value) &&
+                   reader->row->info.type != DML_OPERATOR_ACTIVATION_RELU;
     return rounded ? " ^ (gl_NumWorkGroups.z - 1u)" : "";
 }
 
@@ -132,7 +133,7 @@ void drx_chain_print_calls(const drx_chain *chain, const char *name, drx_text *o
             if (value->arguments[i] == DRX_CHAIN_ABSENT)
                 continue;
             drx_text_printf(out, "%sv%" PRIu32 "%s", comma, value->arguments[i],
-                            keep_rounding(&chain->values[value->arguments[i]]));
+                            keep_rounding(&chain->values[value->arguments[i]], value->op));
             comma = ", ";
         }
         drx_text_puts(out, ");\n");
@@ -149,19 +150,20 @@ static void print_epilogue(const drx_epilogue *self, drx_glsl *glsl, const char 
 {
     const drx_chain *chain = (const drx_chain *)self;
     const drx_chain_value *values = chain->values;
-    uint32_t last = chain->value_count - 1;
     drx_text *out = &glsl->declarations;
     drx_chain_print_stages(chain, glsl, name);
-    drx_text_printf(out, "%s %s(", drx_bits_type(drx_data_type_get(values[last].data_type)), name);
-    for (uint32_t v = 0; v <= last; v++)
-        if (!values[v].op && !drx_chain_is_input(&values[v]))
-            print_parameter(chain, v, "", out);
-    for (uint32_t v = 0; v <= last; v++)
+    for (uint32_t v = 0; v < chain->value_count; v++) {
+        if (values[v].op || drx_chain_is_input(&values[v]))
+            continue;
+        drx_text_printf(out, "%s %s(", drx_bits_type(drx_data_type_get(values[v].data_type)), name);
+        print_parameter(chain, v, "", out);
+    }
+    for (uint32_t v = 0; v < chain->value_count; v++)
         if (drx_chain_is_input(&values[v]))
             print_parameter(chain, v, ", ", out);
     drx_text_puts(out, ")\n{\n");
     drx_chain_print_calls(chain, name, out);
-    drx_text_printf(out, "    return v%" PRIu32 ";\n}\n", last);
+    drx_text_printf(out, "    return v%" PRIu32 ";\n}\n", chain->value_count - 1);
 }
 
 const drx_epilogue *drx_chain_epilogue(drx_chain *chain)
