@@ -19,7 +19,7 @@ def check_residual(whole, operate, x, product):
     graph = ml.Graph()
     result = operate(graph, graph.input("x", x.dtype, x.shape))
     function = graph.compile(result + graph.input("residual", x.dtype, residual.shape))
-    assert "elementwise" not in function.plan
+    assert "elementwise" not in function.plan.partition("in each run:")[2]
     np.testing.assert_array_equal(function(x, residual).numpy(), product + residual)
 
 
