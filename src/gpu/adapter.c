@@ -100,32 +100,10 @@ static void read_memory(const drx_instance *instance, drx_adapter *adapter)
                 DRX_MAX(adapter->info.memory_bytes, memory.memoryHeaps[i].size);
 }
 
-static void use_family(drx_adapter *adapter, const VkQueueFamilyProperties *families,
-                       uint32_t index)
-{
-    adapter->families[0] = adapter->families[1] = index;
-    adapter->family_count = 1;
-    adapter->has_graphics = families[index].queueFlags & VK_QUEUE_GRAPHICS_BIT;
-    adapter->timestamp_bits = families[index].timestampValidBits;
-}
-
-/* It needs compute too, since every segment's barriers name that stage. */
-static void add_side_family(drx_adapter *adapter, const VkQueueFamilyProperties *families,
-                            uint32_t count)
-{
-    const VkQueueFlags both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
-    for (uint32_t i = 0; i < count && !adapter->has_graphics; i++) {
-        if ((families[i].queueFlags & both) == both) {
-            adapter->families[1] = i;
-            adapter->family_count = 2;
-            adapter->has_graphics = true;
-        }
-    }
-}
-
 /* Prefers a family with timestamps, then one with graphics, which depth textures need. But on
  * NVIDIA's graphics queue all the groups of a multiprocessor share 48 KiB of shared memory, half of
- * what its compute queue gives them, and that slows tiled kernels by up to 40%. */
+ * what its compute queue gives them, and that slows tiled kernels by up to 40%. A device that
+ * merely has a graphics queue beside the compute one is held to 48 KiB too. */
 static bool choose_queue_family(const drx_instance *instance, drx_adapter *adapter)
 {
     VkQueueFamilyProperties families[32];
@@ -138,10 +116,16 @@ static bool choose_queue_family(const drx_instance *instance, drx_adapter *adapt
                     (((families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0) == wants_graphics);
         if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) && merit > best) {
             best = merit;
-            use_family(adapter, families, i);
+            adapter->queue_family = i;
+            adapter->queue_has_graphics = families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT;
+            adapter->timestamp_bits = families[i].timestampValidBits;
         }
     }
-    add_side_family(adapter, families, count);
+    const VkQueueFlags both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+    adapter->full_family = adapter->queue_family;
+    for (uint32_t i = count; !adapter->queue_has_graphics && i > 0; i--)
+        if ((families[i - 1].queueFlags & both) == both)
+            adapter->full_family = i - 1;
     return best != 0;
 }
 
@@ -217,7 +201,9 @@ drx_status drx_adapter_restrict(const drx_instance *instance, drx_adapter *adapt
         return drx_fail(DRX_INVALID_ARGUMENT,
                         "device '%s' has no queue family %" PRIu32 " with compute",
                         adapter->info.name, queue_family);
-    use_family(adapter, families, queue_family);
+    adapter->queue_family = queue_family;
+    adapter->queue_has_graphics = families[queue_family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
+    adapter->timestamp_bits = families[queue_family].timestampValidBits;
 
     drx_features_keep_enabled(&adapter->features, enabled);
     const char *missing = drx_features_missing(&adapter->features);

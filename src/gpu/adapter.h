@@ -17,11 +17,10 @@ typedef struct drx_adapter {
     VkPhysicalDeviceVulkan13Properties v13;
     drx_feature_set features;
     drx_matrix_units matrices;
-    /* The main queue's family, then that of the queue for depth images. The two are equal, and
-     * count as one, unless there is a side queue; see queue.h. */
-    uint32_t families[2], family_count;
+    uint32_t queue_family;
+    uint32_t full_family; /* with graphics too, where the device has one */
     uint32_t timestamp_bits;
-    bool has_graphics; /* families[1] has */
+    bool queue_has_graphics;
     char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
 } drx_adapter;
 
@@ -34,12 +33,6 @@ drx_status drx_adapter_check_usable(const drx_adapter *adapter);
 
 /* Lists the extensions to turn on, and returns their count. */
 uint32_t drx_adapter_extensions(const drx_adapter *adapter, const char *names[DRX_EXTENSIONS]);
-
-/* For a resource that both queues may touch, with `families` and `family_count`. */
-static inline VkSharingMode drx_adapter_sharing(const drx_adapter *adapter)
-{
-    return adapter->family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE;
-}
 
 /* Narrows a described adapter to what an engine has enabled, and to the engine's queue family. */
 drx_status drx_adapter_restrict(const drx_instance *instance, drx_adapter *adapter,

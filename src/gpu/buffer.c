@@ -72,10 +72,6 @@ static drx_status create_handle(drx_buffer *buffer, drx_heap heap)
                  VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
                  VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
-        /* Any buffer may be copied to or from a depth image. */
-        .sharingMode = drx_adapter_sharing(device->adapter),
-        .queueFamilyIndexCount = device->adapter->family_count,
-        .pQueueFamilyIndices = device->adapter->families,
     };
     const VmaAllocationCreateInfo where = placement(heap);
     VmaAllocationInfo placed;

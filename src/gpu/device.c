@@ -22,18 +22,17 @@ static drx_status create_handle(drx_device *device)
 {
     drx_adapter *adapter = device->adapter;
     const char *extensions[DRX_EXTENSIONS];
-    const float priority = 1;
-    VkDeviceQueueCreateInfo queues[DRX_COUNT(adapter->families)];
-    for (size_t i = 0; i < DRX_COUNT(queues); i++)
-        queues[i] = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                              .queueFamilyIndex = adapter->families[i],
-                                              .queueCount = 1,
-                                              .pQueuePriorities = &priority};
+    const VkDeviceQueueCreateInfo queue = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+        .queueFamilyIndex = adapter->queue_family,
+        .queueCount = 1,
+        .pQueuePriorities = &(const float){1},
+    };
     const VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = drx_features_link(&adapter->features),
-        .queueCreateInfoCount = adapter->family_count,
-        .pQueueCreateInfos = queues,
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue,
         .enabledExtensionCount = drx_adapter_extensions(adapter, extensions),
         .ppEnabledExtensionNames = extensions,
     };
@@ -42,9 +41,7 @@ static drx_status create_handle(drx_device *device)
     DRX_TRY(drx_vk(vk->CreateDevice(adapter->handle, &info, NULL, &handle), "opening the device"));
     device->handle = handle;
     load_functions(device);
-    device->vk.GetDeviceQueue(handle, adapter->families[0], 0, &device->queue.handle);
-    if (adapter->family_count > 1)
-        device->vk.GetDeviceQueue(handle, adapter->families[1], 0, &device->queue.side);
+    device->vk.GetDeviceQueue(handle, adapter->queue_family, 0, &device->queue.handle);
     return DRX_OK;
 }
 

@@ -139,7 +139,7 @@ static drx_status list_needs(drx_vulkan_needs *needs, const drx_instance *instan
         .features = drx_features_link(set),
         .extensions = needs->extensions,
         .extension_count = drx_adapter_extensions(adapter, needs->extensions),
-        .queue_family = adapter->families[1],
+        .queue_family = adapter->full_family,
     };
     drx_feature_row row;
     for (size_t i = 0; drx_features_row(i, &row); i++)

@@ -74,7 +74,7 @@ const drx_list_info *drx_list_get_info(const drx_list *list)
     return list ? &list->info : NULL;
 }
 
-drx_status drx_list_prepare_on(drx_list *list, bool side, const drx_access *accesses, size_t count)
+drx_status drx_list_prepare(drx_list *list, const drx_access *accesses, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         DRX_TRY(drx_buffer_check_device(accesses[i].buffer, list->device));
@@ -82,7 +82,7 @@ drx_status drx_list_prepare_on(drx_list *list, bool side, const drx_access *acce
     }
     if (list->device->instance.borrowed && !DRX_RESERVE(list->recording->images, count))
         return drx_fail_memory();
-    return drx_recording_begin(list->recording, side);
+    return drx_recording_begin(list->recording);
 }
 
 static void order(drx_list *list, const drx_access *accesses, size_t count, bool indirect)

@@ -33,14 +33,8 @@ struct drx_list {
     DRX_ARRAY(drx_access) accesses;
 };
 
-/* The same as drx_list_prepare(), for the side queue if `side`. */
-drx_status drx_list_prepare_on(drx_list *list, bool side, const drx_access *accesses, size_t count);
-
 /* Opens a segment and keeps the buffers alive. Refuses a buffer of another device. */
-static inline drx_status drx_list_prepare(drx_list *list, const drx_access *accesses, size_t count)
-{
-    return drx_list_prepare_on(list, false, accesses, count);
-}
+drx_status drx_list_prepare(drx_list *list, const drx_access *accesses, size_t count);
 
 /* Orders the accesses of a command that may dispatch indirectly after the earlier ones that they
  * conflict with. */

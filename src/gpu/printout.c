@@ -133,8 +133,7 @@ static drx_status fill_and_submit(printout *self)
                                 recording->print_buffer->size, "printf", &self->records));
     memset(self->records->mapped, 0, HEADER_BYTES); /* work that never runs prints nothing */
     DRX_TRY(record_collector(self));
-    return drx_recording_submit(recording, self->collector->segments.items[0].commands,
-                                &self->object);
+    return drx_recording_submit(recording, self->collector->segments.items[0], &self->object);
 }
 
 drx_status drx_printout_submit(drx_recording *recording)

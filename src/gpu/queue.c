@@ -92,33 +92,6 @@ void drx_queue_close(drx_device *device)
     drx_text_free(&queue->fault_text);
 }
 
-/* The caller holds `mutex`. A wait holds up the later submissions to its queue too. */
-static VkResult send(drx_device *device, const drx_batch *batch, uint64_t number)
-{
-    drx_queue *queue = &device->queue;
-    uint32_t waits = batch->side != queue->latest_on_side;
-    const VkTimelineSemaphoreSubmitInfo values = {
-        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-        .waitSemaphoreValueCount = waits,
-        .pWaitSemaphoreValues = &(const uint64_t){number - 1},
-        .signalSemaphoreValueCount = 1,
-        .pSignalSemaphoreValues = &number,
-    };
-    const VkSubmitInfo info = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-        .pNext = &values,
-        .waitSemaphoreCount = waits,
-        .pWaitSemaphores = &queue->timeline,
-        .pWaitDstStageMask = &(const VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
-        .commandBufferCount = batch->count,
-        .pCommandBuffers = batch->commands,
-        .signalSemaphoreCount = 1,
-        .pSignalSemaphores = &queue->timeline,
-    };
-    return device->vk.QueueSubmit(batch->side ? queue->side : queue->handle, 1, &info,
-                                  VK_NULL_HANDLE);
-}
-
 drx_status drx_queue_submit(drx_device *device, const drx_batch *batch, uint64_t *number)
 {
     drx_queue *queue = &device->queue;
@@ -127,17 +100,29 @@ drx_status drx_queue_submit(drx_device *device, const drx_batch *batch, uint64_t
         return drx_fail_memory();
     *submission = (drx_submission){
         .owner = batch->owner, .watchers = batch->watchers, .watchers_end = batch->watchers_end};
+    const VkTimelineSemaphoreSubmitInfo signal = {
+        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        .signalSemaphoreValueCount = 1,
+        .pSignalSemaphoreValues = &submission->number,
+    };
+    const VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .pNext = &signal,
+        .commandBufferCount = batch->count,
+        .pCommandBuffers = batch->commands,
+        .signalSemaphoreCount = 1,
+        .pSignalSemaphores = &queue->timeline,
+    };
 
     if (queue->lock)
         queue->lock(queue->lock_user, queue->handle);
     drx_mutex_lock(&queue->mutex);
     submission->number = atomic_load(&queue->submitted) + 1;
-    VkResult result = send(device, batch, submission->number);
+    VkResult result = device->vk.QueueSubmit(queue->handle, 1, &info, VK_NULL_HANDLE);
     if (result == VK_SUCCESS) {
         drx_object_retain(batch->owner);
         *(queue->oldest ? &queue->newest->next : &queue->oldest) = submission;
         queue->newest = submission;
-        queue->latest_on_side = batch->side;
         *number = submission->number;
         atomic_store(&queue->submitted, *number);
     } else {

@@ -1,8 +1,4 @@
-/* The device's queue. Submissions are numbered from 1 on a timeline semaphore.
- *
- * Vulkan clears and copies depth images only on a graphics queue. Where the main queue is none, a
- * device that we open has a side queue for those commands alone. A submission that changes queue
- * waits for the one before it, so the two act as one, and the numbers signal in order. */
+/* The device's one queue. Submissions are numbered from 1 on a timeline semaphore. */
 #ifndef DRX_GPU_QUEUE_H
 #define DRX_GPU_QUEUE_H
 
@@ -13,14 +9,13 @@
 #include "gpu/watcher.h"
 
 typedef struct drx_queue {
-    VkQueue handle, side; /* `side` may be null */
+    VkQueue handle;
     /* An engine's lock on `handle`, if it has one. It is taken before `mutex`. */
     void (*lock)(void *user, VkQueue queue), (*unlock)(void *user, VkQueue queue);
     void *lock_user;
     VkSemaphore timeline;
     _Atomic uint64_t submitted; /* the latest submission's number */
-    drx_mutex mutex;            /* guards both handles, and the next two lines */
-    bool latest_on_side;
+    drx_mutex mutex;            /* guards `handle` and the list below */
     struct drx_submission *oldest, *newest;
     /* Held while ended submissions are let go, which logs what they printed: the lines stay in
      * order, and no wait returns while another thread is still logging them. */
@@ -34,7 +29,7 @@ typedef struct drx_queue {
     drx_mutex turn;
 } drx_queue;
 
-/* The handles and the engine's lock are set already. */
+/* `handle` and the engine's lock are set already. */
 drx_status drx_queue_open(drx_device *device);
 
 /* Waits for all that was submitted here. Accepts a queue that was never opened. */
@@ -43,7 +38,6 @@ void drx_queue_close(drx_device *device);
 typedef struct drx_batch {
     const VkCommandBuffer *commands;
     uint32_t count;
-    bool side;
     drx_object *owner; /* kept alive until they have run; it keeps the watchers */
     /* Asked for faults once they have run: from the first, by `earlier`, up to the second. */
     drx_watcher *watchers, *watchers_end;

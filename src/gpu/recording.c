@@ -29,7 +29,7 @@ static void destroy(drx_object *object)
     drx_free(recording->latches.items);
     drx_free(recording->images.items);
     drx_free((void *)recording->command_pools.items);
-    drx_free(recording->segments.items);
+    drx_free((void *)recording->segments.items);
     drx_free((void *)recording->descriptor_pools.items);
     drx_free((void *)recording->views.items);
     drx_free((void *)recording->query_pools.items);
@@ -115,24 +115,25 @@ void drx_recording_open(drx_recording *recording, VkCommandBuffer commands)
  * million. */
 enum { POOL_COMMANDS = 8192 };
 
-static drx_status begin_commands(drx_recording *recording, bool side, VkCommandBuffer *out)
+static drx_status begin_commands(drx_recording *recording, VkCommandBuffer *out)
 {
     drx_device *device = recording->object.device;
     const char *action = "starting a command list";
     if (!DRX_RESERVE(recording->segments, 2) || !DRX_RESERVE(recording->command_pools, 1))
         return drx_fail_memory();
-    drx_current_pool *pool = &recording->current_pools[side];
-    if (!pool->handle || pool->commands >= POOL_COMMANDS) {
-        const VkCommandPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                              .queueFamilyIndex = device->adapter->families[side]};
-        VkCommandPool handle;
-        DRX_TRY(drx_vk(device->vk.CreateCommandPool(device->handle, &info, NULL, &handle), action));
-        recording->command_pools.items[recording->command_pools.count++] = handle;
-        *pool = (drx_current_pool){.handle = handle};
+    VkCommandPool *pools = recording->command_pools.items;
+    size_t *count = &recording->command_pools.count;
+    if (!*count || recording->pool_commands >= POOL_COMMANDS) {
+        const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                              .queueFamilyIndex = device->adapter->queue_family};
+        DRX_TRY(drx_vk(device->vk.CreateCommandPool(device->handle, &pool, NULL, &pools[*count]),
+                       action));
+        ++*count;
+        recording->pool_commands = 0;
     }
     const VkCommandBufferAllocateInfo allocate = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = pool->handle,
+        .commandPool = pools[*count - 1],
         .commandBufferCount = 1};
     const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                             .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
@@ -144,8 +145,7 @@ static drx_status end_commands(drx_recording *recording)
 {
     recording->broken = drx_vk(recording->object.device->vk.EndCommandBuffer(recording->open),
                                "ending a command list");
-    recording->segments.items[recording->segments.count++] =
-        (drx_segment){recording->open, recording->side};
+    recording->segments.items[recording->segments.count++] = recording->open;
     recording->open = VK_NULL_HANDLE;
     return recording->broken;
 }
@@ -154,26 +154,25 @@ static drx_status end_commands(drx_recording *recording)
 static drx_status continue_in_new_pool(drx_recording *recording)
 {
     VkCommandBuffer commands;
-    DRX_TRY(begin_commands(recording, recording->side, &commands));
+    DRX_TRY(begin_commands(recording, &commands));
     DRX_TRY(end_commands(recording));
     recording->open = commands;
     recording->bound = NULL;
     return DRX_OK;
 }
 
-drx_status drx_recording_begin(drx_recording *recording, bool side)
+drx_status drx_recording_begin(drx_recording *recording)
 {
-    bool has_room = ++recording->current_pools[side].commands < POOL_COMMANDS;
-    if (recording->open && recording->side == side)
-        return recording->for_engine || has_room ? DRX_OK : continue_in_new_pool(recording);
+    if (recording->open)
+        return recording->for_engine || ++recording->pool_commands < POOL_COMMANDS
+                   ? DRX_OK
+                   : continue_in_new_pool(recording);
     if (recording->for_engine)
         return drx_fail(DRX_INVALID_ARGUMENT, "the list has given the engine's command buffer "
                                               "back; call drx_vulkan_list_begin(), or reset it");
     DRX_TRY(check_whole(recording));
     VkCommandBuffer commands;
-    DRX_TRY(begin_commands(recording, side, &commands));
-    DRX_TRY(drx_recording_end(recording)); /* the other queue's segment */
-    recording->side = side;
+    DRX_TRY(begin_commands(recording, &commands));
     drx_recording_open(recording, commands);
     return DRX_OK;
 }

@@ -23,17 +23,6 @@ typedef struct drx_loop {
     uint32_t timed_before, timed_within;
 } drx_loop;
 
-typedef struct drx_segment {
-    VkCommandBuffer commands;
-    bool side; /* for the side queue; see queue.h */
-} drx_segment;
-
-/* The command pool that one queue's next segment comes from. */
-typedef struct drx_current_pool {
-    VkCommandPool handle;
-    uint32_t commands; /* in it, roughly */
-} drx_current_pool;
-
 typedef struct drx_recording {
     drx_object object;
     drx_tracker tracker;
@@ -41,9 +30,8 @@ typedef struct drx_recording {
 
     /* Each submission ends a segment, and submits it with all before it. */
     DRX_ARRAY(VkCommandPool) command_pools;
-    drx_current_pool current_pools[2]; /* by `side` */
-    DRX_ARRAY(drx_segment) segments;
-    bool side; /* of `open` */
+    uint32_t pool_commands; /* in the last pool, roughly */
+    DRX_ARRAY(VkCommandBuffer) segments;
     DRX_ARRAY(drx_loop) loops;
     const _Atomic bool *cancelled;              /* the list's, while it is being submitted */
     drx_watcher *watchers, *submitted_watchers; /* the last of each */
@@ -75,8 +63,8 @@ drx_status drx_recording_create(drx_device *device, drx_recording **out);
 /* Starts a segment in a command buffer that is recording. */
 void drx_recording_open(drx_recording *recording, VkCommandBuffer commands);
 
-/* Makes sure that a segment is open, for the side queue or the main one. */
-drx_status drx_recording_begin(drx_recording *recording, bool side);
+/* Makes sure that a segment is open. */
+drx_status drx_recording_begin(drx_recording *recording);
 
 /* Makes all that follows wait for all that came before. */
 void drx_recording_barrier(drx_recording *recording);

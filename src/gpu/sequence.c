@@ -268,7 +268,7 @@ static drx_status emit_loop(const drx_sequence *sequence, drx_loop *loop)
     emit_part(sequence, sequence->loop, sequence->commands.count, loop->times,
               2 * loop->timed_before);
     DRX_TRY(drx_recording_end(recording));
-    loop->body = recording->segments.items[--recording->segments.count].commands;
+    loop->body = recording->segments.items[--recording->segments.count];
     return DRX_OK;
 }
 

@@ -9,9 +9,9 @@ typedef struct progress {
     drx_watcher *watchers; /* the last whose work is queued */
 } progress;
 
-/* Queues the segments up to `end`, then `extra` so many times, all on the batch's queue. */
-static drx_status queue_batch(progress *at, size_t end, VkCommandBuffer extra, uint32_t times,
-                              drx_batch batch)
+/* Queues the segments up to `end`, then `extra` so many times. */
+static drx_status queue(progress *at, size_t end, VkCommandBuffer extra, uint32_t times,
+                        drx_batch batch)
 {
     drx_recording *recording = at->recording;
     size_t first = at->segments, count = end - first + times;
@@ -19,7 +19,7 @@ static drx_status queue_batch(progress *at, size_t end, VkCommandBuffer extra, u
     if (!commands)
         return drx_fail_memory();
     for (size_t i = 0; i < count; i++)
-        commands[i] = first + i < end ? recording->segments.items[first + i].commands : extra;
+        commands[i] = first + i < end ? recording->segments.items[first + i] : extra;
     at->segments = end;
     batch.commands = commands;
     batch.count = (uint32_t)count;
@@ -28,23 +28,6 @@ static drx_status queue_batch(progress *at, size_t end, VkCommandBuffer extra, u
     DRX_TRY(status);
     drx_tracker_submitted(&recording->tracker, recording->submission);
     return DRX_OK;
-}
-
-/* The same, with a batch for each run of one queue's segments. The last has the watchers. */
-static drx_status queue(progress *at, size_t end, VkCommandBuffer extra, uint32_t times,
-                        drx_batch batch)
-{
-    const drx_segment *segments = at->recording->segments.items;
-    for (size_t i = at->segments; i < end; i++) {
-        batch.side = segments[i].side;
-        bool changes = i + 1 < end ? segments[i + 1].side != batch.side : batch.side && times;
-        if (changes) {
-            DRX_TRY(queue_batch(at, i + 1, VK_NULL_HANDLE, 0,
-                                (drx_batch){.side = batch.side, .owner = batch.owner}));
-            batch.side = false;
-        }
-    }
-    return queue_batch(at, end, extra, times, batch);
 }
 
 static drx_status pass_times(const drx_recording *recording, const drx_loop *loop, uint32_t first,

@@ -74,11 +74,11 @@ static drx_status describe(drx_texture *texture, const drx_texture_desc *desc)
     return DRX_OK;
 }
 
-/* Vulkan clears and fills depth images only on a graphics queue. Without one a colour format with
+/* Vulkan clears and fills depth images only on a graphics queue. Elsewhere a colour format with
  * the same bits stands in, which the device may compare just as well. */
 static drx_status choose_storage(drx_texture *texture)
 {
-    if (!texture->format->info.depth || texture->tracked.object.device->adapter->has_graphics)
+    if (!texture->format->info.depth || texture->tracked.object.device->adapter->queue_has_graphics)
         return DRX_OK;
     texture->stored = drx_format_lookup(drx_format_twin(texture->info.format));
     if (!texture->stored)
@@ -183,10 +183,6 @@ static drx_status create_image(drx_texture *texture)
         .arrayLayers = info->slices,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .usage = texture->usage,
-        .sharingMode = drx_texture_uses_side(texture) ? drx_adapter_sharing(device->adapter)
-                                                      : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = device->adapter->family_count,
-        .pQueueFamilyIndices = device->adapter->families,
     };
     DRX_TRY(check_limits(texture, &image));
 
@@ -234,11 +230,6 @@ drx_status drx_texture_allocate(drx_device *device, const drx_texture_desc *desc
 drx_texture *drx_texture_from_object(drx_object *object)
 {
     return object && object->destroy == destroy ? (drx_texture *)object : NULL;
-}
-
-bool drx_texture_uses_side(const drx_texture *texture)
-{
-    return texture->stored->info.depth && texture->tracked.object.device->queue.side;
 }
 
 void drx_texture_emit_layout(const drx_texture *texture, VkCommandBuffer commands,

@@ -50,9 +50,6 @@ drx_status drx_texture_adopt(drx_device *device, const drx_texture_desc *desc, V
 /* NULL if the object is no texture. */
 drx_texture *drx_texture_from_object(drx_object *object);
 
-/* Whether its clears and copies go to the side queue. */
-bool drx_texture_uses_side(const drx_texture *texture);
-
 /* Records a change of the whole image's layout, after all earlier commands and before all later. */
 void drx_texture_emit_layout(const drx_texture *texture, VkCommandBuffer commands,
                              VkImageLayout from, VkImageLayout to);

@@ -88,7 +88,7 @@ static drx_access access_of(drx_texture *texture, const drx_region_desc *region,
 /* Only a wrapped image can be a true depth image on a queue without graphics. */
 static drx_status check_transfer(const drx_list *list, const drx_texture *texture, uint32_t access)
 {
-    if (texture->stored->info.depth && !list->device->adapter->has_graphics)
+    if (texture->stored->info.depth && !list->device->adapter->queue_has_graphics)
         return drx_fail(DRX_UNSUPPORTED, "copies and clears of format %s need a graphics queue",
                         texture->format->info.name);
     return drx_texture_check_use(texture, list->device,
@@ -97,10 +97,9 @@ static drx_status check_transfer(const drx_list *list, const drx_texture *textur
 }
 
 /* After this, the command must be recorded. */
-static drx_status start(drx_list *list, const drx_texture *texture, const drx_access *accesses,
-                        size_t count)
+static drx_status start(drx_list *list, const drx_access *accesses, size_t count)
 {
-    DRX_TRY(drx_list_prepare_on(list, drx_texture_uses_side(texture), accesses, count));
+    DRX_TRY(drx_list_prepare(list, accesses, count));
     drx_list_start_transfer(list, accesses, count);
     return DRX_OK;
 }
@@ -140,7 +139,7 @@ static drx_status clear(drx_list *list, drx_texture *texture, const drx_clear_de
     VkImageSubresourceRange range = {0, desc.mip, desc.mip_count, desc.slice, desc.slice_count};
     DRX_TRY(drx_texture_settle(texture, &range));
     const drx_access access = drx_texture_access(texture, &range, DRX_ACCESS_WRITE);
-    DRX_TRY(start(list, texture, &access, 1));
+    DRX_TRY(start(list, &access, 1));
     const VkClearDepthStencilValue depth = {desc.floats[0], 0};
     const VkClearColorValue color = clear_color(texture, &desc);
     if (texture->stored->info.depth)
@@ -237,7 +236,7 @@ drx_status drx_list_copy_texture(drx_list *list, drx_texture *to, const drx_regi
                                   source.mip));
     const drx_access accesses[] = {access_of(to, &target, DRX_ACCESS_WRITE),
                                    access_of(from, &source, DRX_ACCESS_READ)};
-    DRX_TRY(start(list, to, accesses, 2));
+    DRX_TRY(start(list, accesses, 2));
     const VkImageCopy copy = {layers_of(from, &source),
                               origin_of(&source),
                               layers_of(to, &target),
@@ -280,7 +279,7 @@ static drx_status copy_rows(drx_list *list, drx_texture *texture, const drx_regi
     DRX_TRY(drx_region_read(texture, given, &region));
     DRX_TRY(check_rows(texture, &region, row_pitch, &bytes));
     const drx_access accesses[] = {bytes, access_of(texture, &region, access)};
-    DRX_TRY(start(list, texture, accesses, 2));
+    DRX_TRY(start(list, accesses, 2));
     const VkBufferImageCopy copy = {
         .bufferOffset = bytes.offset,
         .bufferRowLength = row_pitch / texture->format->info.size * texture->format->info.block,

@@ -178,7 +178,7 @@ static drx_status start_image(transfer *self, bool clear)
     drx_texture *texture = self->texture;
     const drx_access all = {.buffer = &texture->tracked};
     DRX_TRY(drx_list_create(texture->tracked.object.device, &self->list));
-    DRX_TRY(drx_list_prepare_on(self->list, drx_texture_uses_side(texture), &all, 1));
+    DRX_TRY(drx_list_prepare(self->list, &all, 1));
     drx_texture_emit_layout(texture, self->list->recording->open, VK_IMAGE_LAYOUT_UNDEFINED,
                             VK_IMAGE_LAYOUT_GENERAL);
     if (clear)

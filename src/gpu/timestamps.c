@@ -29,7 +29,7 @@ drx_status drx_list_timestamp(drx_list *list, uint32_t *out_index)
         return drx_fail(DRX_UNSUPPORTED, "device '%s' lacks timestamps",
                         list->device->adapter->info.name);
     DRX_TRY(drx_engine_refuse(recording, "timestamps"));
-    DRX_TRY(drx_recording_begin(recording, false));
+    DRX_TRY(drx_recording_begin(recording));
     uint32_t index = recording->timestamps;
     if (index % POOL_QUERIES == 0)
         DRX_TRY(add_pool(recording));

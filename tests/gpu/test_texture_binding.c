@@ -191,7 +191,7 @@ static void holds_depth_in_a_color_format(void **state)
 {
     static const uint16_t depth[] = {0xffff};
     static const float expected[] = {1};
-    bool *graphics = &test_device()->adapter->has_graphics, had = *graphics;
+    bool *graphics = &test_device()->adapter->queue_has_graphics, had = *graphics;
     *graphics = false;
     drx_texture *texture = TEXTURE(D16_UNORM, .size = {1}, DATA(depth));
     *graphics = had;
