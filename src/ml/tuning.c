@@ -37,7 +37,12 @@ static const struct {
     [DRX_KNOB_MATRIX_BUFFERS] = {"matrix.buffers", 1, 2, false},
     [DRX_KNOB_MATRIX_DOTS] = {"matrix.dots", 0, 1, false},
     [DRX_KNOB_MATRIX_THIN] = {"matrix.thin", 0, 1 << 16, false},
-    [DRX_KNOB_ATTENTION_ROWS] = {"attention.rows", 16, 64, true},
+    [DRX_KNOB_ATTENTION_ROWS] = {"attention.rows", 16, 256, true},
+    [DRX_KNOB_ATTENTION_KEYS] = {"attention.keys", 16, 128, true},
+    [DRX_KNOB_ATTENTION_WAVES] = {"attention.waves", 1, 8, true},
+    [DRX_KNOB_ATTENTION_STAGES] = {"attention.stages", 1, 2, false},
+    [DRX_KNOB_ATTENTION_SPLITS] = {"attention.splits", 1, 128, false},
+    [DRX_KNOB_ATTENTION_THIN] = {"attention.thin", 0, 64, false},
 
     /* matrix/vector_plan.c */
     [DRX_KNOB_VECTOR_COUNT] = {"vector.count", 0, 16, false},

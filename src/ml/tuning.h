@@ -29,10 +29,15 @@ typedef enum drx_knob {
     DRX_KNOB_MATRIX_TILE_K,
     DRX_KNOB_MATRIX_THREAD_M, /* a thread's rows, in a portable tile */
     DRX_KNOB_MATRIX_THREAD_N,
-    DRX_KNOB_MATRIX_BUFFERS, /* portable tiles of each operand in shared memory */
-    DRX_KNOB_MATRIX_DOTS,    /* 0 does without packed dot products */
-    DRX_KNOB_MATRIX_THIN,    /* the most rows or columns of a product that takes no tiles */
-    DRX_KNOB_ATTENTION_ROWS, /* queries in a tile */
+    DRX_KNOB_MATRIX_BUFFERS,   /* portable tiles of each operand in shared memory */
+    DRX_KNOB_MATRIX_DOTS,      /* 0 does without packed dot products */
+    DRX_KNOB_MATRIX_THIN,      /* the most rows or columns of a product that takes no tiles */
+    DRX_KNOB_ATTENTION_ROWS,   /* queries in a tile */
+    DRX_KNOB_ATTENTION_KEYS,   /* in a tile, on tensor cores */
+    DRX_KNOB_ATTENTION_WAVES,  /* in a group, on tensor cores */
+    DRX_KNOB_ATTENTION_STAGES, /* tiles of keys in shared memory */
+    DRX_KNOB_ATTENTION_SPLITS, /* groups that share the keys */
+    DRX_KNOB_ATTENTION_THIN,   /* the most rows that take no tiles */
 
     /* matrix/vector_plan.c */
     DRX_KNOB_VECTOR_COUNT, /* the most rows or columns that are taken as vectors */

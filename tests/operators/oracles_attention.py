@@ -146,17 +146,17 @@ def token_fields(draw, dtype, stack, shapes):
     return fields
 
 
-@cases(PLAIN, GROUPED, quick=3, full=60)
-def random(draw):
-    dtype, grouped, stack = draw.dtype(), draw.name == GROUPED, draw.choice(STACKS)
-    causal, past = grouped and draw.number % 3 == 1, draw.choice([0, 0, 5, 70])
+def random_fields(draw, dtype, sizes, queries=(1, 7, 32, 70), pasts=(0, 0, 5, 70)):
+    """Any mix of layouts, masks, biases and past keys, with heads of one of `sizes`."""
+    grouped, stack = draw.name == GROUPED, draw.choice(STACKS)
+    causal, past = grouped and draw.number % 3 == 1, draw.choice(pasts)
     past = past or 66 * causal
     batches, key_heads = draw.integer(1, 3), draw.integer(1, 2)
     heads = key_heads * (draw.integer(1, 3) if grouped and "Query" not in stack else 1)
-    queries, new = (draw.choice([1, 7, 32, 70]) for _ in range(2))
+    queries, new = draw.choice(queries), draw.choice([1, 7, 32, 70])
     new = 0 if past and not stack and draw.chance(0.4) else new
     new = queries if causal or "Query" in stack else new
-    size, value_size = (draw.choice([1, 5, 16, 36, 67, 136]) for _ in range(2))
+    size, value_size = (draw.choice(sizes) for _ in range(2))
     value_size = size if "Value" in stack else value_size
     shapes = {
         "Query": (batches, queries, heads, size),
@@ -183,13 +183,18 @@ def random(draw):
         lengths = draw.values(draw.dtype("PastSequenceLengthsTensor"), (batches, 1), -9, past + 9)
         fields["PastSequenceLengthsTensor"] = lengths
     counts = {"QueryHeadCount": heads, "KeyValueHeadCount": key_heads}
-    return Case(
-        OutputTensor=Out(shape=widened(draw, (batches, queries, heads * value_size))),
-        Scale=size**-0.5,
-        tune=draw.choice(["", "", "attention.rows=16"]),
-        shuffle=draw.chance(0.6),
-        **fields | (counts if grouped else {"HeadCount": heads}),
-    )
+    fields["OutputTensor"] = Out(shape=widened(draw, (batches, queries, heads * value_size)))
+    return fields | {"Scale": size**-0.5} | (counts if grouped else {"HeadCount": heads})
+
+
+ANY_SIZES = 1, 5, 16, 36, 67, 136
+
+
+@cases(PLAIN, GROUPED, quick=3, full=60)
+def random(draw):
+    fields = random_fields(draw, draw.dtype(), ANY_SIZES)
+    tune = draw.choice(["", "", "attention.rows=16,attention.thin=0", "attention.splits=3"])
+    return Case(tune=tune, shuffle=draw.chance(0.6), **fields)
 
 
 def extremes(draw):

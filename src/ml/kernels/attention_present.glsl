@@ -22,10 +22,5 @@ void main()
         quad = past_quad(batch, head, token, first);
     else if (token - before < NEW_KEYS)
         quad = fresh_quad(batch, head, token - before, first);
-#if present_VECTORS
-    present_store4(present_at(batch, head, token, first), quad);
-#else
-    for (uint lane = 0u; lane < min(4u, present_size(3) - first); lane++)
-        present_store(present_at(batch, head, token, first + lane), quad[lane]);
-#endif
+    present_store_quad(present_at(batch, head, token, first), first, quad);
 }

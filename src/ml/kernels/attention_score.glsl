@@ -33,19 +33,38 @@ Unpadded unpadded_part(uint batch)
     return part;
 }
 
-float score_of(float product, Unpadded part, uint batch, uint head, uint query, uint key)
+#if position_PRESENT || defined(MASK_BOOLEAN)
+#define HAS_TERMS true
+#else
+#define HAS_TERMS false
+#endif
+
+float added_to(uint batch, uint head, uint query, uint key)
 {
-    float score = product * SCALE;
+    float term = -0.0;
 #if position_PRESENT
-    score += position_load(score_at(position_stride));
+    term = position_load(score_at(position_stride));
 #endif
 #if defined(MASK_BOOLEAN)
-    if (mask_load(score_at(mask_stride)) == 0)
-        score += FILTER;
-#elif mask_PRESENT
-    if (key < part.keys.x || key >= part.keys.y || query < part.queries.x ||
-        query >= part.queries.y)
-        score = FILTER;
+    term += mask_load(score_at(mask_stride)) == 0 ? FILTER : -0.0;
 #endif
-    return score;
+    return term;
+}
+
+bool is_padding(Unpadded part, uint query, uint key)
+{
+#if defined(MASK_KEY_SEQUENCE_LENGTH) || defined(MASK_KEY_SEQUENCE_END_START)
+    return key < part.keys.x || key >= part.keys.y;
+#elif defined(MASK_KEY_QUERY_SEQUENCE_LENGTH_START_END)
+    return key < part.keys.x || key >= part.keys.y || query < part.queries.x ||
+           query >= part.queries.y;
+#else
+    return false;
+#endif
+}
+
+float score_of(float product, Unpadded part, uint batch, uint head, uint query, uint key)
+{
+    float score = product * SCALE + added_to(batch, head, query, key);
+    return is_padding(part, query, key) ? FILTER : score;
 }

@@ -36,6 +36,19 @@ vec4 TENSOR_quad(uint batch, uint head, uint token, uint first)
 #endif
     return quad;
 }
+
+#if TENSOR_WRITES
+// Stores those of the four that the head has. `at` is where element number `first` lies.
+void TENSOR_store_quad(uint at, uint first, vec4 quad)
+{
+#if TENSOR_VECTORS
+    TENSOR_store4(at, quad);
+#else
+    for (uint lane = 0u; lane < min(4u, TENSOR_size(3) - first); lane++)
+        TENSOR_store(at + lane * TENSOR_stride(3), quad[lane]);
+#endif
+}
+#endif
 #else
 #define TENSOR_quad(batch, head, token, first) vec4(0.0)
 #endif

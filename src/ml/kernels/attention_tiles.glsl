@@ -2,17 +2,14 @@
 // a tile at a time. It keeps each row's greatest score so far, and rescales its sums when that
 // grows, so no score reaches memory.
 //
-// A row is a query in one of the heads that share a key head, so those share their loads too. A
-// thread has four rows, which are the lanes of each vec4 here; four keys of a tile; and VALUE_RUNS
-// runs of four columns.
+// A thread has four rows, which are the lanes of each vec4 here; four keys of a tile; and
+// VALUE_RUNS runs of four columns.
 
 const uint ACROSS = 16u, DOWN = TILE_ROWS / 4u, THREADS = ACROSS * DOWN;
 layout(local_size_x = THREADS) in;
 
 const uint TILE_KEYS = ACROSS * 4u, TILE_COLUMNS = ACROSS * 4u * VALUE_RUNS;
 const uint DEPTH = 16u; // the elements of a head, or the values, that are staged at once
-const uint SHARING = HEADS / KEY_HEADS, ROWS = QUERIES * SHARING;
-const uint ROW_TILES = (ROWS - 1u) / TILE_ROWS + 1u;
 const uint COLUMN_TILES = (y_size(3) - 1u) / TILE_COLUMNS + 1u;
 
 // The spare vector in each pitch spreads transposed writes over the banks.
@@ -21,40 +18,8 @@ shared vec4 weights[TILE_KEYS * ROW_PITCH];
 // Holds in turn: queries and keys; a number from each thread; values. Each use starts with a barrier.
 shared vec4 staged[max(STAGED_KEYS + DEPTH * KEY_PITCH, DEPTH * ACROSS * VALUE_RUNS)];
 
-#define MINUS_INFINITY uintBitsToFloat(0xff800000u)
-
-uint thread, down, across, batch, key_head, first_row, first_column, before;
+uint thread, down, across, first_column;
 vec4 scores[4], sums[VALUE_RUNS * 4u];
-
-// Rows past the end repeat the last one, and are never stored.
-uint query_of(uint row)
-{
-    return min(row, ROWS - 1u) / SHARING;
-}
-
-uint head_of(uint row)
-{
-    return key_head * SHARING + min(row, ROWS - 1u) % SHARING;
-}
-
-uint keys_seen(uint row)
-{
-    return before + (CAUSAL == 1 ? query_of(row) + 1u : NEW_KEYS);
-}
-
-vec4 key_quad(uint key, uint first)
-{
-    if (key < before)
-        return past_k_quad(batch, key_head, key, first);
-    return key - before < NEW_KEYS ? k_quad(batch, key_head, key - before, first) : vec4(0.0);
-}
-
-vec4 value_quad(uint key, uint first)
-{
-    if (key < before)
-        return past_v_quad(batch, key_head, key, first);
-    return key - before < NEW_KEYS ? v_quad(batch, key_head, key - before, first) : vec4(0.0);
-}
 
 void stage_transposed(uint start, uint pitch, uint line, vec4 quad)
 {
@@ -114,8 +79,8 @@ void weigh(inout vec4 peak, inout vec4 total)
 {
     vec4 own = max(max(scores[0], scores[1]), max(scores[2], scores[3]));
     vec4 raised = max(peak, combine(own, true));
-    // While every score is minus infinity, the weights are 0 and not NaN.
-    vec4 origin = mix(raised, vec4(0.0), equal(floatBitsToUint(raised), uvec4(0xff800000u)));
+    vec4 origin = vec4(origin_of(raised.x), origin_of(raised.y), origin_of(raised.z),
+                       origin_of(raised.w));
     vec4 fade = exp(peak - origin);
     peak = raised;
     total *= fade;
@@ -149,38 +114,21 @@ void multiply_values(uint first_key)
     }
 }
 
-void store_run(uint row, uint first, vec4 run)
-{
-    if (row >= ROWS || first >= y_size(3))
-        return;
-#if y_VECTORS
-    y_store4(y_at(batch, head_of(row), query_of(row), first), run);
-#else
-    for (uint lane = 0u; lane < min(4u, y_size(3) - first); lane++)
-        y_store(y_at(batch, head_of(row), query_of(row), first + lane), run[lane]);
-#endif
-}
-
 void main()
 {
-    uint group = group_number(), line = group / (ROW_TILES * COLUMN_TILES);
-    if (line >= BATCHES * KEY_HEADS)
+    if (!find_rows(group_number() / COLUMN_TILES))
         return;
     thread = gl_LocalInvocationIndex;
     down = thread / ACROSS;
     across = thread % ACROSS;
-    batch = line / KEY_HEADS;
-    key_head = line % KEY_HEADS;
-    first_row = group / COLUMN_TILES % ROW_TILES * TILE_ROWS;
-    first_column = group % COLUMN_TILES * TILE_COLUMNS;
-    before = past_length(batch);
+    first_column = group_number() % COLUMN_TILES * TILE_COLUMNS;
     Unpadded part = unpadded_part(batch);
 
     vec4 peak = vec4(MINUS_INFINITY), total = vec4(0.0);
     [[unroll]] for (uint column = 0u; column < VALUE_RUNS * 4u; column++)
         sums[column] = vec4(0.0);
-    uint last_tile = (keys_seen(first_row + TILE_ROWS - 1u) - 1u) / TILE_KEYS;
-    [[dont_unroll]] for (uint tile = 0u; tile <= last_tile; tile++) {
+    uvec2 tiles = share_of(tiles_for(keys_seen(first_row + TILE_ROWS - 1u), TILE_KEYS));
+    [[dont_unroll]] for (uint tile = tiles.x; tile < tiles.y; tile++) {
         multiply_keys(tile * TILE_KEYS);
         finish_scores(tile * TILE_KEYS, part);
         weigh(peak, total);
@@ -192,7 +140,7 @@ void main()
         [[unroll]] for (uint run = 0u; run < VALUE_RUNS; run++) {
             uint at = run * 4u;
             vec4 sum = vec4(sums[at][i], sums[at + 1u][i], sums[at + 2u][i], sums[at + 3u][i]);
-            store_run(first_row + down * 4u + i, first_column + (run * ACROSS + across) * 4u,
-                      sum / total[i]);
+            store_quad(first_row + down * 4u + i, first_column + (run * ACROSS + across) * 4u, sum,
+                       peak[i], total[i]);
         }
 }

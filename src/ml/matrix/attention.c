@@ -199,6 +199,7 @@ static drx_status read_lengths(const drx_operator *op, const drx_tensor_shape *p
                         "there are %" PRIu32 " new keys; with %s there must be one for each query, "
                         "%" PRIu32,
                         out->new_keys, lengths->name, out->queries);
+    out->causal = true;
     out->in_place = !drx_operator_operand(op, "PastKeyTensor");
     if (!out->in_place)
         return DRX_OK;
@@ -265,7 +266,7 @@ static drx_status check_types(const drx_operator *op, uint32_t data_type)
 drx_status drx_attention_read(const drx_operator *op, const drx_tensor_shape *present,
                               drx_attention *out)
 {
-    *out = (drx_attention){0};
+    *out = (drx_attention){.bias = drx_operator_tensor(op, "BiasTensor")};
     DRX_TRY(read_heads(op, out));
     DRX_TRY(check_past(op));
     DRX_TRY(read_roles(op, out));

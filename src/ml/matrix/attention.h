@@ -7,9 +7,11 @@
 /* Each tensor is seen as [batch, head, token, element], and an absent one is zeroed. */
 typedef struct drx_attention {
     drx_tensor query, key, value, past_key, past_value;
+    const drx_tensor *bias; /* as it was given, or NULL */
     uint32_t batches, heads, key_heads, head_size, value_size;
     uint32_t queries, new_keys;
     uint32_t keys; /* past and new; with PastSequenceLengthsTensor, the most there can be */
+    bool causal;   /* each query sees the new keys up to its own */
     bool in_place; /* the present outputs hold the past already */
 } drx_attention;
 

@@ -1,19 +1,17 @@
-/* Attention's steps: one kernel for the result, and a copy for each present output. */
+/* Attention's steps: a kernel for the result, a merge if the keys were split among groups, and a
+ * copy for each present output. */
 #include "base/error.h"
-#include "ml/matrix/attention.h"
+#include "ml/matrix/attention_kernel.h"
 #include "ml/matrix/matrix_plan.h"
-#include "ml/tuning.h"
 
 extern const char drx_glsl_attention_tensor[], drx_glsl_attention_past[],
-    drx_glsl_attention_present[], drx_glsl_attention_score[], drx_glsl_attention_tiles[];
+    drx_glsl_attention_present[], drx_glsl_attention_score[], drx_glsl_attention_peak[],
+    drx_glsl_attention_merge[];
 
 enum {
-    PRESENT_THREADS = 128,
-    RUN_COLUMNS = 64, /* that a group covers with one run for each thread */
-    FEW_ROWS = 16,
-    MANY_ROWS = 64,
-    MANY_ROWS_THREADS = 256,
-    MANY_ROWS_BYTES = 26 << 10 /* of shared memory */
+    THREADS = 128,  /* in a group that copies or merges */
+    MERGE_TEAM = 8, /* the most threads that merge one run of columns */
+    MERGE_TURNS = 4 /* the shares that one takes before it gets help */
 };
 
 static const drx_tensor *or_null(const drx_tensor *tensor)
@@ -31,7 +29,7 @@ static void declare_heads(drx_glsl *glsl, const char *name, const drx_tensor *te
     drx_glsl_print_named(&glsl->text, drx_glsl_attention_tensor, name);
 }
 
-/* What both kernels need. It comes first in their text. */
+/* What the kernels that read keys need. It comes first in their text. */
 static void declare_common(drx_glsl *glsl, const drx_operator *op, const drx_attention *attention)
 {
     drx_glsl_tensor(glsl, "bias", drx_operator_tensor(op, "BiasTensor"), DRX_ACCESS_READ);
@@ -76,31 +74,40 @@ static drx_status plan_present(drx_planner *planner, const drx_operator *op,
     declare_heads(&glsl, "past", values ? &attention->past_value : &attention->past_key,
                   DRX_ACCESS_READ);
     declare_heads(&glsl, "present", &present, DRX_ACCESS_WRITE);
-    drx_glsl_define(&glsl.text, "THREADS", PRESENT_THREADS);
+    drx_glsl_define(&glsl.text, "THREADS", THREADS);
     drx_text_printf(&glsl.text, "#define IN_PLACE %d\n%s", attention->in_place,
                     drx_glsl_attention_present);
     uint64_t quads = drx_ceil_div(present.sizes[3], 4) * attention->batches * attention->key_heads *
                      (attention->in_place ? attention->new_keys : attention->keys);
-    return drx_glsl_dispatch(&glsl, "attention_present",
-                             (uint32_t)drx_ceil_div(quads, PRESENT_THREADS), 0);
+    return drx_glsl_dispatch(&glsl, "attention_present", (uint32_t)drx_ceil_div(quads, THREADS), 0);
 }
 
-/* Declares a tensor that has a value for each score. */
-static void declare_by_score(drx_glsl *glsl, const char *name, const drx_tensor *tensor)
+/* A tensor that has a value for each score. */
+static drx_tensor by_score(const drx_tensor *tensor)
 {
-    drx_tensor view = {0};
-    if (tensor) {
-        view = drx_attention_tail(tensor);
-        view = drx_tensor_broadcast(&view, view.sizes);
-    }
-    drx_glsl_tensor(glsl, name, or_null(&view), DRX_ACCESS_READ);
+    if (!tensor)
+        return (drx_tensor){0};
+    const drx_tensor view = drx_attention_tail(tensor);
+    return drx_tensor_broadcast(&view, view.sizes);
+}
+
+/* Whether it differs among the queries of the heads that share a key head. */
+static bool varies_by_row(const drx_tensor *view, const drx_attention *attention)
+{
+    return view->strides[2] || (view->strides[1] && attention->heads != attention->key_heads);
 }
 
 static void declare_scores(drx_glsl *glsl, const drx_operator *op, const drx_attention *attention)
 {
     drx_text *text = &glsl->text;
-    declare_by_score(glsl, "position", drx_operator_tensor(op, "RelativePositionBiasTensor"));
-    declare_by_score(glsl, "mask", drx_operator_tensor(op, "MaskTensor"));
+    const drx_tensor position = by_score(drx_operator_tensor(op, "RelativePositionBiasTensor"));
+    const drx_tensor mask = by_score(drx_operator_tensor(op, "MaskTensor"));
+    drx_glsl_tensor(glsl, "position", or_null(&position), DRX_ACCESS_READ);
+    drx_glsl_tensor(glsl, "mask", or_null(&mask), DRX_ACCESS_READ);
+    bool boolean = drx_operator_uint(op, "MaskType") == DML_MULTIHEAD_ATTENTION_MASK_TYPE_BOOLEAN;
+    drx_text_printf(text, "#define KEY_TERMS %d\n",
+                    (position.rank || boolean) && !varies_by_row(&position, attention) &&
+                        !(boolean && varies_by_row(&mask, attention)));
     drx_glsl_define(text, "BATCHES", attention->batches);
     drx_glsl_define(text, "HEADS", attention->heads);
     drx_glsl_define(text, "KEY_HEADS", attention->key_heads);
@@ -111,49 +118,78 @@ static void declare_scores(drx_glsl *glsl, const drx_operator *op, const drx_att
     drx_text_printf(text, "#define MASK_%s\n#define CAUSAL %d\n%s",
                     drx_enum_name(&drx_enum_multihead_attention_mask_type.info,
                                   drx_operator_uint(op, "MaskType")),
-                    drx_operator_tensor(op, "PastSequenceLengthsTensor") != NULL,
-                    drx_glsl_attention_score);
+                    attention->causal, drx_glsl_attention_score);
 }
 
-static uint32_t choose_tile_rows(const drx_planner *planner, uint32_t rows)
+/* Where the result's kernel writes; see kernels/attention_rows.glsl. */
+typedef struct results {
+    drx_tensor sums, tallies;
+} results;
+
+static results make_shares(drx_planner *planner, const drx_attention *of, uint32_t splits)
 {
-    if (planner->device->max_group_threads < MANY_ROWS_THREADS ||
-        planner->device->max_groupshared_bytes < MANY_ROWS_BYTES)
-        return FEW_ROWS;
-    uint32_t tile = FEW_ROWS;
-    while (tile < rows && tile < MANY_ROWS)
-        tile *= 2;
-    return drx_tuning_get(planner->tuning, DRX_KNOB_ATTENTION_ROWS, tile);
+    const uint32_t sizes[] = {of->batches * splits, of->heads, of->queries, of->value_size};
+    const uint32_t tallies = 2 * sizes[0] * sizes[1] * sizes[2];
+    results made = {.sums = drx_planner_tensor(planner, DML_TENSOR_DATA_TYPE_FLOAT32, 4, sizes)};
+    made.tallies = drx_planner_tensor(planner, DML_TENSOR_DATA_TYPE_FLOAT32, 1, &tallies);
+    return made;
 }
 
 static drx_status plan_result(drx_planner *planner, const drx_operator *op,
-                              const drx_attention *attention)
+                              const drx_attention *attention, const drx_attention_kernel *kernel,
+                              const results *to)
 {
-    const drx_tensor past_key = attention->in_place ? present_of(op, false) : attention->past_key;
-    const drx_tensor past_value =
-        attention->in_place ? present_of(op, true) : attention->past_value;
-    const drx_tensor output =
-        drx_attention_split_heads(drx_operator_tensor(op, "OutputTensor"), attention->heads);
     drx_glsl glsl = {.planner = planner};
     declare_common(&glsl, op, attention);
     declare_biased(&glsl, op, "q", &attention->query, 0);
     declare_biased(&glsl, op, "k", &attention->key, first_bias(attention, false));
     declare_biased(&glsl, op, "v", &attention->value, first_bias(attention, true));
-    declare_heads(&glsl, "past_k", &past_key, DRX_ACCESS_READ);
-    declare_heads(&glsl, "past_v", &past_value, DRX_ACCESS_READ);
-    declare_heads(&glsl, "y", &output, DRX_ACCESS_WRITE);
+    declare_heads(&glsl, "past_k", &attention->past_key, DRX_ACCESS_READ);
+    declare_heads(&glsl, "past_v", &attention->past_value, DRX_ACCESS_READ);
+    declare_heads(&glsl, "y", &to->sums, DRX_ACCESS_WRITE);
+    drx_glsl_tensor(&glsl, "tallies", or_null(&to->tallies), DRX_ACCESS_WRITE);
     declare_scores(&glsl, op, attention);
-
-    uint32_t rows = attention->queries * (attention->heads / attention->key_heads);
-    uint32_t tile_rows = choose_tile_rows(planner, rows);
-    uint32_t runs = attention->value_size > RUN_COLUMNS ? 2 : 1;
-    drx_glsl_define(&glsl.text, "TILE_ROWS", tile_rows);
-    drx_glsl_define(&glsl.text, "VALUE_RUNS", runs);
     drx_matrix_define_hot(&glsl);
-    drx_text_puts(&glsl.text, drx_glsl_attention_tiles);
-    uint64_t groups = drx_ceil_div(rows, tile_rows) * attention->batches * attention->key_heads *
-                      drx_ceil_div(attention->value_size, (uint64_t)runs * RUN_COLUMNS);
-    return drx_glsl_dispatch(&glsl, "attention_tiles", (uint32_t)groups, 0);
+    drx_text_puts(&glsl.text, drx_glsl_attention_peak);
+    return drx_attention_dispatch(&glsl, attention, kernel, &to->sums);
+}
+
+static drx_status plan_merge(drx_planner *planner, const results *shares, const drx_tensor *output)
+{
+    uint32_t splits = shares->sums.sizes[0] / output->sizes[0], team = 1;
+    while (team < MERGE_TEAM && team * MERGE_TURNS < splits)
+        team *= 2;
+    drx_glsl glsl = {.planner = planner};
+    declare_heads(&glsl, "shares", &shares->sums, DRX_ACCESS_READ);
+    drx_glsl_tensor(&glsl, "tallies", &shares->tallies, DRX_ACCESS_READ);
+    declare_heads(&glsl, "y", output, DRX_ACCESS_WRITE);
+    drx_glsl_define(&glsl.text, "THREADS", THREADS);
+    drx_glsl_define(&glsl.text, "TEAM", team);
+    drx_glsl_define(&glsl.text, "SPLITS", splits);
+    drx_matrix_define_hot(&glsl);
+    drx_text_puts(&glsl.text, drx_glsl_attention_peak);
+    drx_text_puts(&glsl.text, drx_glsl_attention_merge);
+    uint64_t quads =
+        drx_tensor_count(output) / output->sizes[3] * drx_ceil_div(output->sizes[3], 4);
+    return drx_glsl_dispatch(&glsl, "attention_merge",
+                             (uint32_t)drx_ceil_div(quads, THREADS / team), 0);
+}
+
+static drx_status plan_output(drx_planner *planner, const drx_operator *op, drx_attention attention)
+{
+    if (attention.in_place) {
+        attention.past_key = present_of(op, false);
+        attention.past_value = present_of(op, true);
+    }
+    const drx_tensor output =
+        drx_attention_split_heads(drx_operator_tensor(op, "OutputTensor"), attention.heads);
+    drx_attention_kernel kernel;
+    DRX_TRY(drx_attention_choose(planner, &attention, &kernel));
+    if (kernel.splits == 1)
+        return plan_result(planner, op, &attention, &kernel, &(results){.sums = output});
+    const results shares = make_shares(planner, &attention, kernel.splits);
+    DRX_TRY(plan_result(planner, op, &attention, &kernel, &shares));
+    return plan_merge(planner, &shares, &output);
 }
 
 drx_status drx_attention_plan(drx_planner *planner, const drx_operator *op)
@@ -162,7 +198,7 @@ drx_status drx_attention_plan(drx_planner *planner, const drx_operator *op)
     const drx_tensor_shape shape = present ? drx_operand_shape(present) : (drx_tensor_shape){0};
     drx_attention attention;
     DRX_TRY(drx_attention_read(op, &shape, &attention));
-    DRX_TRY(plan_result(planner, op, &attention));
+    DRX_TRY(plan_output(planner, op, attention));
     DRX_TRY(plan_present(planner, op, &attention, false));
     return plan_present(planner, op, &attention, true);
 }

@@ -26,7 +26,12 @@
 
 static drx_row rows[] = {
     {DRX_OPERATOR(MULTIHEAD_ATTENTION, "for each head, the softmax of Scale * Query x Key, times Value"),
-     .info.notes = "It computes in float32, and needs no temporary memory. The keys and values may "
+     .info.notes = "It computes in float32. Tensor cores take FLOAT16 heads of up to 256 elements, in "
+                   "multiples of 8 that are contiguous and aligned to 16 bytes. There each weight "
+                   "of the softmax is the sum of two float16 numbers; with "
+                   "DML_EXECUTION_FLAG_ALLOW_HALF_PRECISION_COMPUTATION it is rounded to one, which "
+                   "is faster, and so is each query with its bias. It needs temporary memory only "
+                   "where a few queries meet many keys. The keys and values may "
                    "all come from the past; Bias is added only to new ones. "
                    "RelativePositionBiasTensor and a BOOLEAN mask broadcast to [batch, head, "
                    "query, key], from the right. A 0 in that mask adds MaskFilterValue to the "
