@@ -75,12 +75,16 @@ DRX_API const drx_device_info *drx_adapters_info(const drx_adapters *adapters, u
 enum {
     /* Turns on the Vulkan validation layer, with its synchronisation checks. Its messages are
      * logged as DRX_LOG_ERROR. Setting DRX_VALIDATE=1 in the environment does the same. */
-    DRX_DEVICE_VALIDATE = 1 << 0
+    DRX_DEVICE_VALIDATE = 1 << 0,
+    /* Runs on a graphics queue, which comparing depth and the formats with stencil may need. Only
+     * NVIDIA's GPUs run on another by default, because this one slows their matrix kernels by about
+     * a quarter. Setting DRX_DEPTH_TEXTURES=1 in the environment does the same. */
+    DRX_DEVICE_DEPTH_TEXTURES = 1 << 1
 };
 
 typedef struct drx_device_desc {
     uint32_t struct_size;
-    uint32_t flags; /* DRX_DEVICE_VALIDATE */
+    uint32_t flags; /* DRX_DEVICE_VALIDATE, DRX_DEVICE_DEPTH_TEXTURES */
     /* An index of one or two digits, or part of a device's or driver's name in any letter case.
      * Default: $DRX_DEVICE, else the best device. */
     const char *adapter;

@@ -191,8 +191,8 @@ uint32_t drx_adapter_extensions(const drx_adapter *adapter, const char *names[DR
     return count;
 }
 
-drx_status drx_adapter_restrict(const drx_instance *instance, drx_adapter *adapter,
-                                const VkDeviceCreateInfo *enabled, uint32_t queue_family)
+drx_status drx_adapter_use_family(const drx_instance *instance, drx_adapter *adapter,
+                                  uint32_t queue_family)
 {
     VkQueueFamilyProperties families[32];
     uint32_t count = DRX_COUNT(families);
@@ -204,7 +204,12 @@ drx_status drx_adapter_restrict(const drx_instance *instance, drx_adapter *adapt
     adapter->queue_family = queue_family;
     adapter->queue_has_graphics = families[queue_family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
     adapter->timestamp_bits = families[queue_family].timestampValidBits;
+    return derive_features(instance, adapter);
+}
 
+drx_status drx_adapter_restrict(const drx_instance *instance, drx_adapter *adapter,
+                                const VkDeviceCreateInfo *enabled)
+{
     drx_features_keep_enabled(&adapter->features, enabled);
     const char *missing = drx_features_missing(&adapter->features);
     if (missing)

@@ -34,9 +34,13 @@ drx_status drx_adapter_check_usable(const drx_adapter *adapter);
 /* Lists the extensions to turn on, and returns their count. */
 uint32_t drx_adapter_extensions(const drx_adapter *adapter, const char *names[DRX_EXTENSIONS]);
 
-/* Narrows a described adapter to what an engine has enabled, and to the engine's queue family. */
+/* Moves a described adapter to another queue family. */
+drx_status drx_adapter_use_family(const drx_instance *instance, drx_adapter *adapter,
+                                  uint32_t queue_family);
+
+/* Narrows it to what an engine has enabled. */
 drx_status drx_adapter_restrict(const drx_instance *instance, drx_adapter *adapter,
-                                const VkDeviceCreateInfo *enabled, uint32_t queue_family);
+                                const VkDeviceCreateInfo *enabled);
 
 /* Finds the adapter that `choice` names, as in drx_device_desc, or the best for NULL. The caller
  * then closes `instance` and frees `*adapter`. */

@@ -65,16 +65,23 @@ static drx_status create_allocator(drx_device *device)
     return drx_vk(vmaCreateAllocator(&info, &device->allocator), "creating the allocator");
 }
 
+static bool is_on(const drx_device_desc *desc, uint32_t flag, const char *variable)
+{
+    const char *value = drx_os_env(variable);
+    return (desc->flags & flag) || (value && strcmp(value, "0") != 0);
+}
+
 static drx_status open_device(drx_device *device, const drx_device_desc *desc)
 {
-    const char *validate = drx_os_env("DRX_VALIDATE");
     bool named = desc->adapter && *desc->adapter;
     const char *choice = named ? desc->adapter : drx_os_env("DRX_DEVICE");
-    drx_status status = drx_adapter_choose(
-        choice, (desc->flags & DRX_DEVICE_VALIDATE) || (validate && strcmp(validate, "0") != 0),
-        &device->instance, &device->adapter);
+    drx_status status = drx_adapter_choose(choice, is_on(desc, DRX_DEVICE_VALIDATE, "DRX_VALIDATE"),
+                                           &device->instance, &device->adapter);
     if (status != DRX_OK)
         return choice && !named ? drx_annotate(status, "DRX_DEVICE") : status;
+    drx_adapter *adapter = device->adapter;
+    if (is_on(desc, DRX_DEVICE_DEPTH_TEXTURES, "DRX_DEPTH_TEXTURES"))
+        DRX_TRY(drx_adapter_use_family(&device->instance, adapter, adapter->full_family));
     DRX_TRY(create_handle(device));
     DRX_TRY(create_allocator(device));
     return drx_queue_open(device);
@@ -105,7 +112,8 @@ drx_status drx_device_create(const drx_device_desc *desc, drx_device **out)
     *out = NULL;
     drx_device_desc options;
     DRX_TRY(DRX_DESC_READ(drx_device_desc, &options, desc));
-    DRX_TRY(drx_check_flags("drx_device_desc.flags", options.flags, DRX_DEVICE_VALIDATE));
+    DRX_TRY(drx_check_flags("drx_device_desc.flags", options.flags,
+                            DRX_DEVICE_VALIDATE | DRX_DEVICE_DEPTH_TEXTURES));
     drx_device *device;
     DRX_TRY(new_device(options.timeout_ns, options.print_bytes, &device));
     drx_status status = open_device(device, &options);
@@ -125,7 +133,8 @@ static drx_status borrow_device(drx_device *device, const drx_vulkan_device_desc
         return drx_fail_memory();
     DRX_TRY(drx_adapter_describe(instance, desc->physical_device, device->adapter));
     DRX_TRY(drx_adapter_check_usable(device->adapter));
-    DRX_TRY(drx_adapter_restrict(instance, device->adapter, desc->enabled, desc->queue_family));
+    DRX_TRY(drx_adapter_use_family(instance, device->adapter, desc->queue_family));
+    DRX_TRY(drx_adapter_restrict(instance, device->adapter, desc->enabled));
     device->handle = desc->device;
     load_functions(device);
     if (!device->vk.CmdPipelineBarrier2)

@@ -84,7 +84,7 @@ static drx_status choose_storage(drx_texture *texture)
     if (!texture->stored)
         return drx_fail(DRX_UNSUPPORTED,
                         "format %s needs a graphics queue, and the device runs on a compute "
-                        "queue; use D32_FLOAT",
+                        "queue; " DRX_ASK_FOR_DEPTH,
                         texture->format->info.name);
     return DRX_OK;
 }

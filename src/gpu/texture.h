@@ -7,6 +7,10 @@
 
 #include <directrix/texture.h>
 
+/* How an error ends that a graphics queue would cure. */
+#define DRX_ASK_FOR_DEPTH                                                                          \
+    "open the device with DRX_DEVICE_DEPTH_TEXTURES, or set DRX_DEPTH_TEXTURES=1"
+
 typedef struct drx_view_key {
     drx_format format;
     VkFormat vulkan;

@@ -117,11 +117,12 @@ static drx_status check_features(const drx_shader *shader, uint32_t index, drx_f
         needs |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
         use = "compare";
     }
+    const char *advice = texture->format->info.depth && !texture->stored->info.depth
+                             ? " on a compute queue; " DRX_ASK_FOR_DEPTH
+                             : "; use a depth format, such as D32_FLOAT";
     if ((has & needs) != needs)
-        return drx_fail(
-            DRX_UNSUPPORTED, "the device cannot %s textures of format %s%s", use,
-            drx_format_name(format),
-            drx_shader_compares(shader, index) ? "; use a depth format, such as D32_FLOAT" : "");
+        return drx_fail(DRX_UNSUPPORTED, "the device cannot %s textures of format %s%s", use,
+                        drx_format_name(format), drx_shader_compares(shader, index) ? advice : "");
     return DRX_OK;
 }
 

@@ -233,6 +233,7 @@ static void a_filter_that_the_format_lacks_is_refused(void **state)
 
 int main(void)
 {
+    test_device_flags = DRX_DEVICE_DEPTH_TEXTURES;
     const struct CMUnitTest tests[] = {
         TEST(addresses),
         TEST(filters),

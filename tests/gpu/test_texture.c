@@ -160,6 +160,7 @@ static void refuses_bad_descs(void **state)
 
 int main(void)
 {
+    test_device_flags = DRX_DEVICE_DEPTH_TEXTURES;
     const struct CMUnitTest tests[] = {
         TEST(starts_as_zeros_or_data),  TEST(every_format_keeps_its_bytes),
         TEST(reads_and_writes_regions), TEST(clears),

@@ -227,6 +227,7 @@ static void refuses_wrong_bindings(void **state)
 
 int main(void)
 {
+    test_device_flags = DRX_DEVICE_DEPTH_TEXTURES;
     const struct CMUnitTest tests[] = {
         TEST(loads_each_dimension),
         TEST(writes_each_dimension),

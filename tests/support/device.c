@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <stdlib.h>
-
+uint32_t test_device_flags;
 static drx_device *device;
 
 static void close_device(void)
@@ -19,7 +18,8 @@ drx_device *test_device(void)
         /* Under validation a work graph's nodes never overlap, so a GPU also runs without it. */
         const char *validate = getenv("DRX_VALIDATE");
         uint32_t flags = validate && strcmp(validate, "0") == 0 ? 0 : DRX_DEVICE_VALIDATE;
-        assert_ok(drx_device_create(DRX_DESC(drx_device_desc, .flags = flags), &device));
+        assert_ok(drx_device_create(DRX_DESC(drx_device_desc, .flags = flags | test_device_flags),
+                                    &device));
         at_suite_end(close_device);
     }
     return device;

@@ -7,6 +7,9 @@
 /* Opened on first use and closed with the suite. */
 drx_device *test_device(void);
 
+/* More flags for it, set before its first use. */
+extern uint32_t test_device_flags;
+
 /* `data` may be NULL, for zeros. */
 drx_buffer *test_buffer(const void *data, uint64_t size);
 

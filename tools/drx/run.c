@@ -189,10 +189,20 @@ static bool check_options(const struct run_options *run)
     return true;
 }
 
-static bool open_device(struct run_options *run)
+static bool has_depth_textures(const struct job *job)
 {
-    drx_device_desc *desc = DRX_DESC(drx_device_desc, .adapter = run->adapter,
-                                     .flags = run->validate ? DRX_DEVICE_VALIDATE : 0);
+    for (size_t i = 0; i < job->resource_count; i++)
+        if (job->resources[i].kind == RESOURCE_TEXTURE &&
+            drx_format_get_info(job->resources[i].texture_desc.format)->depth)
+            return true;
+    return false;
+}
+
+static bool open_device(struct run_options *run, const struct job *job)
+{
+    uint32_t flags = (run->validate ? DRX_DEVICE_VALIDATE : 0U) |
+                     (has_depth_textures(job) ? DRX_DEVICE_DEPTH_TEXTURES : 0U);
+    drx_device_desc *desc = DRX_DESC(drx_device_desc, .adapter = run->adapter, .flags = flags);
     return run->device || succeeded(NULL, drx_device_create(desc, &run->device));
 }
 
@@ -209,7 +219,7 @@ static void suggest_entry(const char *path)
 static bool read_line(struct run_options *run, struct job *job, drx_shader **shader)
 {
     if (run->line.entries.count) {
-        if (open_device(run))
+        if (open_device(run, job))
             job->program.graph = graph_compile_watched(NULL, run->device, run->line.dxc.desc);
         return job->program.graph && line_make_job(&run->line, job);
     }
@@ -228,7 +238,7 @@ static bool run_once(void *user)
     drx_shader *shader = NULL;
     struct job job = {.options = run->job};
     bool ok = run->is_shader ? read_line(run, &job, &shader) : job_read(&job, run->path);
-    ok = ok && open_device(run) && job_prepare(&job, run->device);
+    ok = ok && open_device(run, &job) && job_prepare(&job, run->device);
     if (ok && drx_device_get_info(run->device)->kind == DRX_DEVICE_SOFTWARE)
         report(NULL, "this is a software device: its timings say nothing about a GPU's");
     ok = ok && job_run(&job);

@@ -21,6 +21,7 @@ FEATURES = {
     "int64": "Int64",
     "int64_atomics": "VulkanInt64BufferAtomics",
 }
+DEPTH_TEXTURES = 1 << 1
 VENDORS = {0x1002: "AMD", 0x10DE: "NV", 0x5143: "QC", 0x8086: "Intel"}
 
 
@@ -28,7 +29,9 @@ class Device:
     def __init__(self, library_path: str, adapter: str | None) -> None:
         self.library = library = Library(library_path)
         self.owner = ExitStack()
-        wanted = desc(DeviceDesc, adapter=adapter.encode() if adapter else None)
+        wanted = desc(
+            DeviceDesc, flags=DEPTH_TEXTURES, adapter=adapter.encode() if adapter else None
+        )
         self.handle = library.create(self.owner, "device_create", wanted)
         info = library.get("device_get_info", ctypes.POINTER(DeviceInfo), self.handle).contents
         self.name = f"{info.name.decode()}, {info.driver.decode()}"

@@ -78,15 +78,21 @@ class Device:
     """An open Vulkan device. Threads may share it.
 
     `adapter` is an index or part of a name; the default is $DRX_DEVICE, else the best device.
+    On NVIDIA's GPUs, comparing depth needs `depth_textures`, which slows the matrix operators.
     """
 
     def __init__(
-        self, adapter: str | int | None = None, *, validate: bool = False, print_bytes: int = 0
+        self,
+        adapter: str | int | None = None,
+        *,
+        validate: bool = False,
+        depth_textures: bool = False,
+        print_bytes: int = 0,
     ) -> None:
         if _inherited:
             raise UnsupportedError(_FORKED)
         name = string(None if adapter is None else str(adapter))
-        flags = lib.DRX_DEVICE_VALIDATE * validate
+        flags = lib.DRX_DEVICE_VALIDATE * validate | lib.DRX_DEVICE_DEPTH_TEXTURES * depth_textures
         wanted = desc("drx_device_desc", adapter=name, flags=flags, print_bytes=print_bytes)
         try:
             self._handle = create("drx_device", lib.drx_device_create, wanted)
