@@ -97,8 +97,8 @@ static drx_status choose_format(const drx_shader *shader, uint32_t index,
     return DRX_OK;
 }
 
-static drx_status check_features(const drx_shader *shader, uint32_t index, drx_format format,
-                                 VkFormatFeatureFlags2 has)
+static drx_status check_features(const drx_texture *texture, const drx_shader *shader,
+                                 uint32_t index, drx_format format, VkFormatFeatureFlags2 has)
 {
     const drx_resource_info *resource = drx_shader_resource(shader, index);
     VkFormatFeatureFlags2 needs = VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT;
@@ -144,12 +144,12 @@ static drx_status find_or_create(drx_texture *texture, const drx_shader *shader,
         const drx_view *view = &texture->views.items[i];
         if (memcmp(&view->key, key, sizeof *key) == 0) {
             *out = *view;
-            return check_features(shader, index, key->format, view->features);
+            return check_features(texture, shader, index, key->format, view->features);
         }
     }
     drx_device *device = texture->tracked.object.device;
     VkFormatFeatureFlags2 has = drx_format_features(device, key->vulkan).optimalTilingFeatures;
-    DRX_TRY(check_features(shader, index, key->format, has));
+    DRX_TRY(check_features(texture, shader, index, key->format, has));
     DRX_TRY(drx_texture_check_use(texture, device, (VkImageUsageFlagBits)key->usage));
     const VkImageViewUsageCreateInfo usage = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = key->usage};
