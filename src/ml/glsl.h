@@ -65,6 +65,7 @@ enum {
  *   x_t, x_vec4                 float (for FLOAT16 too), double, int, uint, int64_t or uint64_t
  *   x_LOWEST, x_HIGHEST         the type's bounds; infinities for floats
  *   x_decode(bits), x_encode(value)           float16 rounds to nearest; integers wrap
+ *   x_lane_value(v, lane)                     x_decode(x_lane(v, lane))
  *   x_load(at), x_store(at, value)
  *   x_load4(at), x_store4(at, values)         an x_vec4 in one access; `at` is a multiple of 4
  */

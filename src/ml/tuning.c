@@ -35,6 +35,7 @@ static const struct {
     [DRX_KNOB_MATRIX_THREAD_M] = {"matrix.thread_m", 4, 16, true},
     [DRX_KNOB_MATRIX_THREAD_N] = {"matrix.thread_n", 4, 16, true},
     [DRX_KNOB_MATRIX_BUFFERS] = {"matrix.buffers", 1, 2, false},
+    [DRX_KNOB_MATRIX_AHEAD] = {"matrix.ahead", 0, 1, false},
     [DRX_KNOB_MATRIX_DOTS] = {"matrix.dots", 0, 1, false},
     [DRX_KNOB_MATRIX_THIN] = {"matrix.thin", 0, 1 << 16, false},
     [DRX_KNOB_ATTENTION_ROWS] = {"attention.rows", 16, 256, true},
@@ -50,6 +51,7 @@ static const struct {
     [DRX_KNOB_VECTOR_PARTS] = {"vector.parts", 1, 1024, true},
     [DRX_KNOB_VECTOR_LINES] = {"vector.lines", 1, 16, true},
     [DRX_KNOB_VECTOR_TURNS] = {"vector.turns", 1, 32, false},
+    [DRX_KNOB_VECTOR_SPLITS] = {"vector.splits", 1, 64, false},
     [DRX_KNOB_VECTOR_WAVES] = {"vector.waves", 0, 1, false},
 
     /* matrix/depthwise_plan.c */

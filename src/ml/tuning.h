@@ -30,6 +30,7 @@ typedef enum drx_knob {
     DRX_KNOB_MATRIX_THREAD_M, /* a thread's rows, in a portable tile */
     DRX_KNOB_MATRIX_THREAD_N,
     DRX_KNOB_MATRIX_BUFFERS,   /* portable tiles of each operand in shared memory */
+    DRX_KNOB_MATRIX_AHEAD,     /* 1 reads those one k ahead of their products */
     DRX_KNOB_MATRIX_DOTS,      /* 0 does without packed dot products */
     DRX_KNOB_MATRIX_THIN,      /* the most rows or columns of a product that takes no tiles */
     DRX_KNOB_ATTENTION_ROWS,   /* queries in a tile */
@@ -42,10 +43,11 @@ typedef enum drx_knob {
     /* matrix/vector_plan.c */
     DRX_KNOB_VECTOR_COUNT, /* the most rows or columns that are taken as vectors */
     DRX_KNOB_VECTOR_THREADS,
-    DRX_KNOB_VECTOR_PARTS, /* threads that share a sum */
-    DRX_KNOB_VECTOR_LINES, /* that a thread takes of a matrix that runs along k */
-    DRX_KNOB_VECTOR_TURNS, /* steps along k whose loads are in flight together */
-    DRX_KNOB_VECTOR_WAVES, /* 0 does without wave operations */
+    DRX_KNOB_VECTOR_PARTS,  /* threads that share a sum */
+    DRX_KNOB_VECTOR_LINES,  /* that a thread takes of a matrix that runs along k */
+    DRX_KNOB_VECTOR_TURNS,  /* steps along k whose loads are in flight together */
+    DRX_KNOB_VECTOR_SPLITS, /* groups that share a sum */
+    DRX_KNOB_VECTOR_WAVES,  /* 0 does without wave operations */
 
     /* matrix/depthwise_plan.c */
     DRX_KNOB_DEPTHWISE_TAPS, /* the most that it takes */

@@ -147,7 +147,7 @@ FIRST, LAST = (0, 1, 2, 3), (0, 2, 3, 1)
 def depthwise(draw):
     dtype, last, count = draw.dtype(), draw.number // 2 % 2, draw.choice([1, 2, 2, 2, 3])
     channels, multiplier = draw.choice([2, 5, 8, 24, 136]), draw.choice([1, 1, 1, 3])
-    windows = [[2, 7, 150], [1, 2, 3, 3, 5], [1, 2, 3]][count - 1]
+    windows = [[2, 7, 150], [1, 2, 3, 3, 5, 7], [1, 2, 3]][count - 1]
     taps = [draw.choice(windows) for _ in range(count)]
     strides = [draw.choice([1, 1, 2, 3]) for _ in taps]
     dilations = [draw.choice([1, 1, 1, 2, 9]) if count < 3 else 1 for _ in taps]

@@ -165,6 +165,7 @@ def tilings(draw):
         "thread_m": [4, 8, 16],
         "thread_n": [4, 8, 16],
         "buffers": [1, 2],
+        "ahead": [1],
         "dots": [0, 1],
     }
     return Case(
@@ -195,6 +196,7 @@ def few_vectors(draw):
         "parts": [1, 4, 64],
         "lines": [1, 2, 4],
         "turns": [2, 3],
+        "splits": [1, 1, 3],
         "waves": [0, 1],
     }
     fields = quantization(draw, "A", dtype, -2, m) | quantization(draw, "B", dtype, -1, n)
@@ -223,7 +225,7 @@ fixed("GEMM", "shared_by_vectors", partial(shared_weights, 1, "product_vector"),
 fixed("GEMM", "shared_by_rows", partial(shared_weights, 2, "product_tiles"))
 
 
-def long_sums(m, n, trans_b, kernel, draw):
+def long_sums(m, n, trans_b, kernel, draw, tune=""):
     """Small whole numbers, whose sums are exact in any order."""
     k = 70001
     return Case(
@@ -233,13 +235,16 @@ def long_sums(m, n, trans_b, kernel, draw):
         ),
         TransB=trans_b,
         tolerance=EXACT,
+        tune=tune,
         plan=kernel,
     )
 
 
-fixed("GEMM", "vector", partial(long_sums, 1, 5, "transpose", "product_thin"))
+NO_VECTORS = {"tune": "vector.count=0"}
+fixed("GEMM", "vector", partial(long_sums, 1, 5, "transpose", "product_split"))
+fixed("GEMM", "thin", partial(long_sums, 1, 5, "transpose", "product_thin", **NO_VECTORS))
 fixed("GEMM", "vector_across", partial(long_sums, 2, 70, "none", "product_vector"), quick=False)
-fixed("GEMM", "long", partial(long_sums, 4, 5, "none", "product_tiles"), quick=False)
+fixed("GEMM", "long", partial(long_sums, 4, 5, "none", "product_tiles", **NO_VECTORS), quick=False)
 
 
 def softmax(name, axes, draw):

@@ -6,8 +6,8 @@
 //   WIDTH                                    the elements in one load: channels if so, else columns
 //   FLIPPED                                  0 or 1
 //   STRIDES, DILATIONS, START_PADDING        each a uvec3
-//   ROW_STEP, COLUMN_STEP                    between the input's rows and columns that are read
-//   WINDOW                                   the attribute of the loops over those
+//   SLICE_TAPS                               those of one turn: a depth's, a row's, or one
+//   TERMS                                    the work of a turn, written out
 //   y_RUN                                    if a run of outputs is stored at once
 //
 // Coordinates wrap below 0, and the planner's limit on sizes keeps those out of range.
@@ -19,12 +19,6 @@ const uint TAPS = w_size(2) * w_size(3) * w_size(4);
 const uint PATCHES_DOWN = (y_size(3) - 1u) / ROWS + 1u;
 const uint PATCHES_ACROSS = (y_size(4) - 1u) / COLUMNS + 1u;
 const uint PLANE_PATCHES = y_size(2) * PATCHES_DOWN * PATCHES_ACROSS;
-
-// Loads of several columns are aligned, so the first may start LEAD columns early.
-const uint LOAD_COLUMNS = CHANNELS_LAST == 1 ? 1u : WIDTH;
-const uint LEAD = (LOAD_COLUMNS - START_PADDING.z % LOAD_COLUMNS) % LOAD_COLUMNS;
-const uint LAST_ROW = (ROWS - 1u) * STRIDES.y + (w_size(3) - 1u) * DILATIONS.y;
-const uint LAST_COLUMN = LEAD + (COLUMNS - 1u) * STRIDES.z + (w_size(4) - 1u) * DILATIONS.z;
 
 float sums[ROWS][COLUMNS][LANES];
 
@@ -47,7 +41,7 @@ shared float weights[TAPS][LANES][ACROSS];
 void hold_weights(uint first_channel)
 {
     const uint count = GROUP_CHANNELS * TAPS;
-    WINDOW for (uint first = 0u; first < count; first += THREADS) {
+    for (uint first = 0u; first < count; first += THREADS) {
         uint i = first + gl_LocalInvocationIndex, own = i / TAPS;
         float weight = read_weight(min(first_channel + own, CHANNELS - 1u), i % TAPS);
         if (i < count)
@@ -61,45 +55,35 @@ void hold_weights(uint first_channel)
 #define weight_of(channel, lane, tap) read_weight(channel, tap)
 #endif
 
-// Which tap of output number `own` in a patch meets the input at `reach` from the patch's first.
-bool find_tap(uint reach, uint own, uint axis, out uint tap)
+// One load, from `reach` past the input that a turn's first tap of the first output meets.
+uvec4 load_input(uint plane, uvec3 first, uvec3 reach)
 {
-    uint distance = reach - own * STRIDES[axis];
-    tap = distance / DILATIONS[axis];
-    return reach >= own * STRIDES[axis] && distance % DILATIONS[axis] == 0u &&
-           tap < w_size(2u + axis);
+    uvec3 place = first + reach;
+    uint at = plane + place.x * x_stride(2) + place.y * x_stride(3) + place.z * x_stride(4);
+    bool inside = all(lessThan(place, uvec3(x_size(2), x_size(3), x_size(4))));
+    return inside ? x_read_run(at, WIDTH) : uvec4(0u);
 }
 
-// Adds one load, from `reach` past the first input of the patch, to every sum that it meets.
-void add_load(uvec4 bits, uint channel, uvec3 reach)
-{
-    [[unroll]] for (uint i = 0u; i < ROWS; i++)
-        [[unroll]] for (uint j = 0u; j < COLUMNS; j++)
-            [[unroll]] for (uint element = 0u; element < WIDTH; element++) {
-                uint column = reach.z + element % LOAD_COLUMNS, lane = element % LANES, down, along;
-                if (find_tap(reach.y, i, 1u, down) && column >= LEAD &&
-                    find_tap(column - LEAD, j, 2u, along)) {
-                    uint tap = (reach.x * w_size(3) + down) * w_size(4) + along;
-                    sums[i][j][lane] +=
-                        x_decode(x_lane(bits, element)) * weight_of(channel, lane, tap);
-                }
-            }
-}
+// For TERMS: a load, and then each output (i, j) that has a tap on one of its elements.
+#define load(row, column) bits = load_input(plane, start, uvec3(0u, row, column));
+#define term(i, j, element, tap)                                                                   \
+    [[unroll]] for (uint lane = 0u; lane < LANES; lane++)                                          \
+        sums[i][j][lane] += x_lane_value(bits, (element) + lane) * own_weights[tap][lane];
 
 void add_window(uint image, uint channel, uvec3 corner)
 {
-    uvec3 first = corner * STRIDES - START_PADDING - uvec3(0u, 0u, LEAD);
     uint plane = image * x_stride(0) + channel / MULTIPLIER * x_stride(1);
-    for (uint depth = 0u; depth < w_size(2); depth++)
-        WINDOW for (uint row = 0u; row <= LAST_ROW / ROW_STEP; row++)
-            WINDOW for (uint load = 0u; load <= LAST_COLUMN / COLUMN_STEP; load++) {
-                uvec3 reach = uvec3(depth, row * ROW_STEP, load * COLUMN_STEP);
-                uvec3 place = first + reach * uvec3(DILATIONS.x, 1u, 1u);
-                uint at =
-                    plane + place.x * x_stride(2) + place.y * x_stride(3) + place.z * x_stride(4);
-                bool inside = all(lessThan(place, uvec3(x_size(2), x_size(3), x_size(4))));
-                add_load(inside ? x_read_run(at, WIDTH) : uvec4(0u), channel, reach);
-            }
+    [[dont_unroll]] for (uint first = 0u; first < TAPS; first += SLICE_TAPS) {
+        uvec3 tap = uvec3(first / (w_size(3) * w_size(4)), first / w_size(4) % w_size(3),
+                          SLICE_TAPS == 1u ? first % w_size(4) : 0u);
+        uvec3 start = corner * STRIDES - START_PADDING + tap * DILATIONS;
+        float own_weights[SLICE_TAPS][LANES];
+        [[unroll]] for (uint i = 0u; i < SLICE_TAPS; i++)
+            [[unroll]] for (uint lane = 0u; lane < LANES; lane++)
+                own_weights[i][lane] = weight_of(channel, lane, first + i);
+        uvec4 bits;
+        TERMS
+    }
 }
 
 void store_patch(uint image, uint channel, uvec3 corner)

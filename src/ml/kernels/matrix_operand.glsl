@@ -42,9 +42,9 @@ TENSOR_Levels TENSOR_levels(Line line, TENSOR_t zero, uint k)
 #endif
 }
 
-SUM TENSOR_term(uint bits, TENSOR_Levels levels)
+SUM TENSOR_term(uvec4 run, uint lane, TENSOR_Levels levels)
 {
-    TENSOR_t value = TENSOR_decode(bits), zero = levels.zero;
+    TENSOR_t value = TENSOR_lane_value(run, lane), zero = levels.zero;
 #if TENSOR_DEQUANTIZES
     // Drivers drop a conversion to float16 and back, but cannot see through this 0.
     return y_decode(y_encode(float(int(value) - int(zero)) * levels.scale) ^
@@ -62,8 +62,9 @@ SUM TENSOR_term(uint bits, TENSOR_Levels levels)
 SUM TENSOR_fetch(Line line, TENSOR_t zero, uint k)
 {
     uint at;
-    return TENSOR_find(line, k, at) ? TENSOR_term(TENSOR_read(at), TENSOR_levels(line, zero, k))
-                                    : SUM(0);
+    if (!TENSOR_find(line, k, at))
+        return SUM(0);
+    return TENSOR_term(uvec4(TENSOR_read(at)), 0u, TENSOR_levels(line, zero, k));
 }
 
 #if TENSOR_DEQUANTIZES && y_BITS == 16
@@ -86,8 +87,8 @@ uint TENSOR_pair(uint bits, TENSOR_Levels levels)
         (unpackFloat2x16(spread ^ (powers | signs)) - zero) * float16_t(levels.scale);
     return packFloat2x16(pair);
 #else
-    return packFloat2x16(f16vec2(TENSOR_term(TENSOR_lane(uvec4(bits), 0u), levels),
-                                 TENSOR_term(TENSOR_lane(uvec4(bits), 1u), levels)));
+    return packFloat2x16(
+        f16vec2(TENSOR_term(uvec4(bits), 0u, levels), TENSOR_term(uvec4(bits), 1u, levels)));
 #endif
 }
 
@@ -103,12 +104,10 @@ uvec4 TENSOR_halves(Line line, uint k)
     [[unroll]] for (uint i = 0u; i < 4u; i++)
         halves[i] = TENSOR_pair(run[i * TENSOR_BITS / 16u] >> i * 2u * TENSOR_BITS % 32u, levels);
 #else
-    [[unroll]] for (uint i = 0u; i < 4u; i++) {
-        vec2 pair = vec2(0.0);
-        [[unroll]] for (uint j = 0u; j < 2u; j++)
-            if (k + 2u * i + j < K)
-                pair[j] = TENSOR_fetch(line, TENSOR_t(0), k + 2u * i + j);
-        halves[i] = packFloat2x16(f16vec2(pair));
+    halves = uvec4(0u);
+    HOT for (uint i = 0u; i < 8u; i++) {
+        float term = TENSOR_fetch(line, TENSOR_t(0), min(k + i, K - 1u));
+        halves[i / 2u] |= (k + i < K ? y_encode(term) : 0u) << i % 2u * 16u;
     }
 #endif
     return halves;

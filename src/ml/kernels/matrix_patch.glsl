@@ -16,9 +16,16 @@ TENSOR_t TENSOR_zeros[TENSOR_OWN];
 uvec4 TENSOR_patch[TURNS][TENSOR_OWN / TENSOR_LOAD_LINES][DEPTH / TENSOR_LOAD_DEPTH];
 TENSOR_Levels TENSOR_patch_levels[TURNS][TENSOR_OWN];
 
+// An instruction that does two bit operations has room for one constant. So an element's mask is
+// made from what a compiler takes for a thread's own variable, though it is always the same.
+uint TENSOR_mask;
+
 // Lines past the end repeat the last ones; their sums are never stored.
 void TENSOR_start(uint batch, uint first)
 {
+#if TENSOR_DEQUANTIZES
+    TENSOR_mask = (1u << TENSOR_BITS) - 1u + gl_LocalInvocationIndex * (gl_NumWorkGroups.z - 1u);
+#endif
     [[unroll]] for (uint i = 0u; i < TENSOR_OWN; i++) {
         uint lane = i % TENSOR_LOAD_LINES, line = first + i - lane;
         if (TENSOR_LINES % TENSOR_GROUP_LINES != 0u)
@@ -50,15 +57,15 @@ SUM TENSOR_patch_term(uint turn, uint i, uint d)
     TENSOR_Levels levels = TENSOR_patch_levels[turn][i];
 #if TENSOR_DEQUANTIZES
     // Converting an integer is slow. Instead the element stays where it is in its half of the word,
-    // and becomes the mantissa of that power of two in which its lowest bit counts 1. A flipped sign
-    // bit makes it unsigned. The difference is exact.
+    // and becomes the mantissa of that power of two in which its lowest bit counts 1. A flipped
+    // sign bit makes it unsigned. The difference is exact.
     const uint sign = TENSOR_IS_SIGNED << TENSOR_BITS - 1;
     uint bit = lane * TENSOR_BITS, place = bit % 16u, power = 150u - place << 23;
-    uint element = run[bit / 32u] >> (bit & 16u) & (1u << TENSOR_BITS) - 1u << place;
+    uint element = run[bit / 32u] >> (bit & 16u) & TENSOR_mask << place;
     precise float zero = uintBitsToFloat(power) + float(int(levels.zero) + int(sign));
     precise float level = uintBitsToFloat(element ^ (power | sign << place)) - zero;
     return level;
 #else
-    return TENSOR_term(TENSOR_lane(run, lane), levels);
+    return TENSOR_term(run, lane, levels);
 #endif
 }

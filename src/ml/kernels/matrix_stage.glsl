@@ -55,9 +55,10 @@ void TENSOR_start(uint thread, uint batch, uint first)
     }
 }
 
+// TENSOR_stage() starts a tile's loads. `whole` is a constant, which says that it ends within K.
 #if DOTS
 // Padding is staged as the zero point, which is taken off when the sums are complete.
-void TENSOR_stage(uint thread, uint first_k)
+void TENSOR_stage(uint thread, uint first_k, bool whole)
 {
     [[unroll]] for (uint load = 0u; load < TENSOR_LOADS; load++)
         [[unroll]] for (uint lane = 0u; lane < (TENSOR_WORDS == 1 ? 1u : 4u); lane++) {
@@ -65,7 +66,7 @@ void TENSOR_stage(uint thread, uint first_k)
             bool found = TENSOR_find(TENSOR_lines[own], k, at);
             TENSOR_staged[load][lane] =
                 TENSOR_encode(TENSOR_zeros[own]) * (TENSOR_WORDS == 1 ? 0x1010101u : 1u);
-            if (found && TENSOR_has_loads() && (K % (TILE_K * 4u) == 0u || k < K))
+            if (found && TENSOR_has_loads() && (whole || k < K))
                 TENSOR_staged[load][lane] = TENSOR_read_run(at, TENSOR_WORDS == 1 ? 4u : 1u).x;
         }
 }
@@ -73,17 +74,19 @@ void TENSOR_stage(uint thread, uint first_k)
 SUM TENSOR_staged_term(uint load, uint lane)
 {
     uvec4 bytes = TENSOR_staged[load];
-    return SUM(TENSOR_WORDS == 1 ? bytes.x : bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24);
+    if (TENSOR_WORDS == 1)
+        return SUM(bytes.x);
+    return SUM(bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24);
 }
 #else
-void TENSOR_stage(uint thread, uint first_k)
+void TENSOR_stage(uint thread, uint first_k, bool whole)
 {
     [[unroll]] for (uint load = 0u; load < TENSOR_LOADS; load++) {
         uint k = first_k + TENSOR_k(load), own = load % TENSOR_OWN_LINES, at;
         bool found = TENSOR_find(TENSOR_lines[own], k, at);
         TENSOR_staged[load] = uvec4(0u);
         TENSOR_staged_levels[load] = TENSOR_NO_LEVELS;
-        if (found && TENSOR_has_loads() && (K % TILE_K == 0u || k < K)) {
+        if (found && TENSOR_has_loads() && (whole || k < K)) {
             TENSOR_staged[load] = TENSOR_read_run(at, TENSOR_WIDTH);
             TENSOR_staged_levels[load] = TENSOR_levels(TENSOR_lines[own], TENSOR_zeros[own], k);
         }
@@ -92,7 +95,7 @@ void TENSOR_stage(uint thread, uint first_k)
 
 SUM TENSOR_staged_term(uint load, uint lane)
 {
-    return TENSOR_term(TENSOR_lane(TENSOR_staged[load], lane), TENSOR_staged_levels[load]);
+    return TENSOR_term(TENSOR_staged[load], lane, TENSOR_staged_levels[load]);
 }
 #endif
 

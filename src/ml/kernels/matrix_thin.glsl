@@ -1,7 +1,7 @@
-// For a product with so few rows or columns that a tile would be mostly empty, such as a matrix by
-// a vector or a depth-wise convolution. PARTS threads share each output's sum. They are neighbours
-// if PARTS_ADJACENT, for a larger operand that runs along k; otherwise neighbours have neighbouring
-// outputs.
+// For a product with so few rows or columns that a tile would be mostly empty, and that has no
+// kernel of its own, such as a backward depthwise convolution. PARTS threads share each output's
+// sum. They are neighbours if PARTS_ADJACENT, for a larger operand that runs along k; otherwise
+// neighbours have neighbouring outputs.
 
 layout(local_size_x = THREADS) in;
 

@@ -3,8 +3,9 @@
 // The tile's columns run the way that the output does in memory: along m if Y_ALONG_M, else along
 // n. A thread's rows and columns come in runs of four, spread evenly over the tile, so that
 // neighbouring threads read neighbouring vectors of shared memory and write neighbouring outputs.
-// The planner defines a_RUNS and b_RUNS, a thread's runs; Y_WIDTH, the elements in one store; and
-// BUFFERS, the tiles that shared memory holds of each operand, of which a second saves a barrier.
+// The planner defines a_RUNS and b_RUNS, a thread's runs; Y_WIDTH, the elements in one store; DOTS,
+// for packed dot products of bytes; AHEAD, as add_steps() says; and BUFFERS, the tiles that shared
+// memory holds of each operand, of which a second saves a barrier.
 
 layout(local_size_x = THREADS) in;
 
@@ -25,7 +26,7 @@ const uint THREADS_DOWN = TILE_ROWS / 4u / ROW_RUNS;
 const uint THREADS_ACROSS = TILE_COLUMNS / 4u / COLUMN_RUNS;
 const uint TILES_DOWN = (ROWS - 1u) / TILE_ROWS + 1u;
 const uint TILES_ACROSS = (COLUMNS - 1u) / TILE_COLUMNS + 1u;
-const uint STEPS = (K - 1u) / (TILE_K * (DOTS == 1 ? 4u : 1u)) + 1u;
+const uint STEP_K = TILE_K * (DOTS == 1 ? 4u : 1u), STEPS = (K - 1u) / STEP_K + 1u;
 
 SUM4 sums[ROW_RUNS * 4u][COLUMN_RUNS];
 
@@ -79,7 +80,7 @@ SUM4 run_of(uint i, uint j, uint batch, uint row, uint column)
         line = by_columns(a_line, b_line)(batch, min(column + lane, COLUMNS - 1u));
         int column_zero = int(by_columns(a_zero_point, b_zero_point)(line));
         run[lane] -= column_zero * totals.rows[i / 4u][i % 4u] +
-                     row_zero * (totals.columns[j][lane] - column_zero * int(STEPS * TILE_K * 4u));
+                     row_zero * (totals.columns[j][lane] - column_zero * int(STEPS * STEP_K));
     }
 #endif
     return run;
@@ -95,6 +96,60 @@ void multiply(Factors factors)
 }
 #endif
 
+void stage(uint thread, uint step, bool whole)
+{
+    a_stage(thread, step * TILE_K, whole);
+    b_stage(thread, step * TILE_K, whole);
+}
+
+void publish(uint thread, uint side)
+{
+    if (BUFFERS == 1u)
+        barrier();
+    a_publish(thread, side);
+    b_publish(thread, side);
+    barrier();
+}
+
+// Each turn loads one step's tiles while it multiplies those of the step before.
+#if AHEAD
+// Factors are read one k ahead too, so a barrier is followed by products that need not wait. The
+// last step, which alone may pass K, is taken first; and the last turn loads one again, in vain.
+void add_steps(uint thread, uint down, uint across)
+{
+    stage(thread, STEPS - 1u, K % STEP_K == 0u);
+    publish(thread, 0u);
+    Factors next = factors_at(0u, 0u, down, across);
+    [[dont_unroll]] for (uint turn = 0u; turn < STEPS; turn++) {
+        if (STEPS > 1u)
+            stage(thread, min(turn, STEPS - 2u), true);
+        HOT for (uint k = 1u; k < TILE_K; k++) {
+            Factors now = next;
+            next = factors_at(turn % BUFFERS, k, down, across);
+            multiply(now);
+        }
+        publish(thread, (turn + 1u) % BUFFERS);
+        Factors now = next;
+        next = factors_at((turn + 1u) % BUFFERS, 0u, down, across);
+        multiply(now);
+    }
+}
+#else
+void add_steps(uint thread, uint down, uint across)
+{
+    [[dont_unroll]] for (uint turn = 0u; turn <= STEPS; turn++) {
+        if (turn < STEPS)
+            stage(thread, turn, K % STEP_K == 0u);
+        if (turn > 0u)
+            HOT for (uint k = 0u; k < TILE_K; k++)
+                multiply(factors_at((turn - 1u) % BUFFERS, k, down, across));
+        if (turn == STEPS)
+            break;
+        publish(thread, turn % BUFFERS);
+    }
+}
+#endif
+
 void store_run(uint i, uint j, uint batch, uint row, uint column)
 {
     if (row >= ROWS || column >= COLUMNS)
@@ -106,9 +161,10 @@ void store_run(uint i, uint j, uint batch, uint row, uint column)
         values[lane] = result(run[lane], batch, ordered(row, column + lane));
     y_store4(y_at(batch, ordered(row, column)), values);
 #else
-    [[dont_unroll]] for (uint lane = 0u; lane < min(4u, COLUMNS - column); lane++)
-        y_store(y_at(batch, ordered(row, column + lane)),
-                result(run[lane], batch, ordered(row, column + lane)));
+    HOT for (uint lane = 0u; lane < 4u; lane++)
+        if (column + lane < COLUMNS)
+            y_store(y_at(batch, ordered(row, column + lane)),
+                    result(run[lane], batch, ordered(row, column + lane)));
 #endif
 }
 
@@ -141,23 +197,7 @@ void main()
     a_start(thread, batch, by_rows(first_row, first_column));
     b_start(thread, batch, by_columns(first_row, first_column));
 
-    // Each turn loads one step's tiles while it multiplies those of the step before.
-    [[dont_unroll]] for (uint turn = 0u; turn <= STEPS; turn++) {
-        if (turn < STEPS) {
-            a_stage(thread, turn * TILE_K);
-            b_stage(thread, turn * TILE_K);
-        }
-        if (turn > 0u)
-            HOT for (uint k = 0u; k < TILE_K; k++)
-                multiply(factors_at((turn - 1u) % BUFFERS, k, down, across));
-        if (turn == STEPS)
-            break;
-        if (BUFFERS == 1u)
-            barrier();
-        a_publish(thread, turn % BUFFERS);
-        b_publish(thread, turn % BUFFERS);
-        barrier();
-    }
+    add_steps(thread, down, across);
 
     HOT for (uint i = 0u; i < ROW_RUNS * 4u; i++)
         HOT for (uint j = 0u; j < COLUMN_RUNS; j++)

@@ -4,6 +4,7 @@
 //   PARTS_ADJACENT    whether they are neighbours, as for a matrix that runs along k
 //   WAVE              the size of a wave, or 1 to do without
 //   SHUFFLES          how many bits of a part's number lie within a wave
+//   SPLITS            groups that share the rounds; if SPLIT, matrix_sides.glsl says where sums go
 
 layout(local_size_x = THREADS) in;
 
@@ -80,8 +81,9 @@ uvec2 corner_of(uint group, uint across)
 
 void main()
 {
-    uint group = group_number(), batch = group / (a_GROUPS * b_GROUPS);
-    if (batch >= BATCHES)
+    uint group = group_number(), batch = group / (a_GROUPS * b_GROUPS) % BATCHES;
+    uint split = group / (a_GROUPS * b_GROUPS * BATCHES);
+    if (split >= SPLITS)
         return;
 #if WAVE > 1
     uint thread = gl_SubgroupID * WAVE + gl_SubgroupInvocationID;
@@ -95,18 +97,29 @@ void main()
 
     [[unroll]] for (uint i = 0u; i < SUMS; i++)
         sums[i] = SUM(0);
-    [[dont_unroll]] for (uint round = 0u; round < K / ROUND_K; round++)
+    uint first_round = SPLITS > 1u ? split : 0u;
+    [[dont_unroll]] for (uint round = first_round; round < K / ROUND_K; round += SPLITS)
         add_round(round * ROUND_K, ROUND_K, part);
-    add_round(K - K % ROUND_K, K % ROUND_K, part);
+    if (split == SPLITS - 1u || SPLITS == 1u)
+        add_round(K - K % ROUND_K, K % ROUND_K, part);
     publish(part, across);
     barrier();
 
-    [[dont_unroll]] for (uint number = thread; number < GROUP_SUMS; number += THREADS) {
+    [[dont_unroll]] for (uint first = 0u; first < GROUP_SUMS; first += THREADS) {
+        uint number = first + thread;
+        if (number >= GROUP_SUMS)
+            return;
         SUM sum = team_sums[number];
         HOT for (uint team = 1u; team < TEAMS; team++)
             sum += team_sums[team * GROUP_SUMS + number];
         uvec2 at = corner_of(group, number / SUMS) + uvec2(number % SUMS / b_OWN, number % b_OWN);
-        if (at.x < M && at.y < N)
-            y_store(y_at(batch, at.x, at.y), result(sum, batch, at.x, at.y));
+        if (at.x >= M || at.y >= N)
+            continue;
+#if SPLIT
+        at = uvec2(as_m_n(at.x, at.y));
+        Partial(partial_address(split, batch, at.x, at.y)).sum = sum;
+#else
+        y_store(y_at(batch, at.x, at.y), result(sum, batch, at.x, at.y));
+#endif
     }
 }

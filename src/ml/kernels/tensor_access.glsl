@@ -137,6 +137,16 @@ TENSOR_bits_t TENSOR_encode(TENSOR_t value)
 #endif
 }
 
+TENSOR_t TENSOR_lane_value(uvec4 vector, uint lane)
+{
+#if TENSOR_IS_FLOAT && TENSOR_BITS == 16
+    // A GPU converts either half of a word where it lies.
+    return float(unpackFloat2x16(vector[lane / 2u])[lane % 2u]);
+#else
+    return TENSOR_decode(TENSOR_lane(vector, lane));
+#endif
+}
+
 TENSOR_t TENSOR_load(uint at)
 {
     return TENSOR_decode(TENSOR_read(at));

@@ -69,6 +69,10 @@ typedef struct drx_group_tiling {
 bool drx_wave_tiling_choose(drx_planner *planner, const drx_matrix *matrix, drx_wave_tiling *out);
 bool drx_group_tiling_choose(drx_planner *planner, const drx_matrix *matrix, drx_group_tiling *out);
 
+/* Adds up and finishes the parts of a split product, and ends `glsl`. */
+drx_status drx_split_dispatch_sum(drx_glsl *glsl, const drx_matrix *matrix, uint32_t splits,
+                                  drx_plan_range partial);
+
 /* Each ends `glsl`, as drx_matrix_dispatch() does. */
 drx_status drx_waves_dispatch(drx_glsl *glsl, const drx_matrix *matrix,
                               const drx_wave_tiling *tiling);

@@ -8,15 +8,16 @@ extern const char drx_glsl_depthwise[];
 enum { BATCH, CHANNEL, DEPTH, ROW, COLUMN };
 
 enum {
-    MOST_TAPS = 1024,    /* a longer sum is better shared among threads */
-    MOST_UNROLLED = 128, /* taps */
-    MOST_REACH = 16,     /* of a window or a stride, where outputs share loads */
-    BUSY_THREADS = 512   /* on each compute unit */
+    MOST_TAPS = 1024,  /* a longer sum is better shared among threads */
+    SMALL_WINDOW = 12, /* the most taps of several rows that one turn takes */
+    LONG_ROW = 32,     /* and of one row */
+    BUSY_THREADS = 512 /* on each compute unit */
 };
 
 /* See kernels/depthwise.glsl. */
 typedef struct patches {
-    bool channels_last, unrolled;
+    bool channels_last;
+    uint32_t slice_rows, slice_columns; /* the taps of one turn */
     uint32_t lanes, rows, columns, width;
     uint32_t across, threads;
 } patches;
@@ -43,16 +44,6 @@ static uint32_t load_width(const drx_tensor *input, uint32_t d, uint32_t most)
     return width;
 }
 
-/* Outputs along `d` can share a thread only if the input between their taps is not vast. */
-static uint32_t own_outputs(const drx_convolution *conv, const patches *shape, uint32_t d,
-                            uint32_t wanted)
-{
-    uint32_t reach = (conv->filter.sizes[d] - 1) * conv->dilations[d - DEPTH];
-    if (!shape->unrolled || DRX_MAX(reach, conv->strides[d - DEPTH]) > MOST_REACH)
-        return 1;
-    return DRX_MIN(wanted, conv->output.sizes[d]);
-}
-
 static uint32_t patches_of(const drx_tensor *output, const patches *shape)
 {
     return (uint32_t)(output->sizes[BATCH] * output->sizes[DEPTH] *
@@ -65,18 +56,19 @@ static void choose_sides(const drx_planner *planner, const drx_convolution *conv
     const drx_tensor *output = &conv->output;
     /* Lavapipe takes seconds to compile a large patch. */
     bool software = planner->device->kind == DRX_DEVICE_SOFTWARE;
-    shape->rows = software ? 1 : shape->channels_last ? 2 : 4;
-    shape->columns = 4;
+    shape->rows = software || shape->slice_rows == 1 ? 1 : shape->channels_last ? 2 : 4;
+    bool wide = !shape->channels_last || (shape->rows == 1 && shape->slice_columns <= 8);
+    shape->columns = wide && !software ? 8 : 4;
     uint64_t wanted = (uint64_t)drx_matrix_compute_units(planner) * BUSY_THREADS;
     while (shape->rows * shape->columns > 1 &&
            (uint64_t)patches_of(output, shape) * output->sizes[CHANNEL] / shape->lanes < wanted)
         *(shape->rows > 1 ? &shape->rows : &shape->columns) /= 2;
 
-    const char *tuning = planner->tuning;
-    shape->rows =
-        own_outputs(conv, shape, ROW, drx_tuning_get(tuning, DRX_KNOB_DEPTHWISE_ROWS, shape->rows));
-    shape->columns = own_outputs(
-        conv, shape, COLUMN, drx_tuning_get(tuning, DRX_KNOB_DEPTHWISE_COLUMNS, shape->columns));
+    shape->rows = DRX_MIN(drx_tuning_get(planner->tuning, DRX_KNOB_DEPTHWISE_ROWS, shape->rows),
+                          output->sizes[ROW]);
+    shape->columns =
+        DRX_MIN(drx_tuning_get(planner->tuning, DRX_KNOB_DEPTHWISE_COLUMNS, shape->columns),
+                output->sizes[COLUMN]);
 }
 
 /* A group takes equal slabs of channels, as wide as a wave if its weights fit shared memory. */
@@ -99,7 +91,8 @@ static void shape_by_columns(const drx_convolution *conv, patches *shape)
         columns /= 2;
     shape->columns = columns;
     shape->across = 1;
-    shape->width = columns > 1 ? load_width(&conv->input, COLUMN, 8) : 1;
+    bool whole_rows = shape->slice_columns == conv->filter.sizes[COLUMN];
+    shape->width = whole_rows ? load_width(&conv->input, COLUMN, 8) : 1;
     while (columns * conv->strides[COLUMN - DEPTH] % shape->width)
         shape->width /= 2;
 }
@@ -107,16 +100,20 @@ static void shape_by_columns(const drx_convolution *conv, patches *shape)
 static patches choose_patches(const drx_planner *planner, const drx_convolution *conv,
                               bool channels_last)
 {
+    uint32_t rows = conv->filter.sizes[ROW], columns = conv->filter.sizes[COLUMN];
     patches shape = {
         .channels_last = channels_last,
-        .unrolled = conv->filter.sizes[ROW] * conv->filter.sizes[COLUMN] <= MOST_UNROLLED,
+        .slice_rows = rows * columns <= SMALL_WINDOW ? rows : 1,
+        .slice_columns = columns <= LONG_ROW ? columns : 1,
         .lanes = 1,
         .threads = DRX_MIN(drx_tuning_get(planner->tuning, DRX_KNOB_DEPTHWISE_THREADS, 128),
                            planner->device->max_group_threads),
     };
     if (shape.channels_last && conv->output.sizes[CHANNEL] == conv->groups) {
         uint32_t lanes = drx_tuning_get(planner->tuning, DRX_KNOB_DEPTHWISE_LANES, 4);
-        shape.lanes = load_width(&conv->input, CHANNEL, shape.unrolled ? lanes : 4);
+        if (lanes * taps_of(conv) * 4 > planner->device->max_groupshared_bytes)
+            lanes /= 2;
+        shape.lanes = load_width(&conv->input, CHANNEL, lanes);
     }
     choose_sides(planner, conv, &shape);
     if (shape.channels_last)
@@ -135,21 +132,75 @@ static uint32_t groups_of(const drx_tensor *output, const patches *shape)
                       drx_ceil_div(count, shape->threads / shape->across));
 }
 
+/* The inputs along one dimension of a patch, counted from the first that it reads. */
+typedef struct axis {
+    uint32_t outputs, taps, stride, dilation;
+} axis;
+
+static axis axis_of(const drx_convolution *conv, uint32_t d, uint32_t outputs, uint32_t taps)
+{
+    return (axis){outputs, taps, conv->strides[d - DEPTH], conv->dilations[d - DEPTH]};
+}
+
+/* The first input from `from` on that a tap meets; UINT32_MAX for none. */
+static uint32_t next_input(const axis *along, uint32_t from)
+{
+    uint32_t next = UINT32_MAX;
+    for (uint32_t i = 0; i < along->outputs * along->taps; i++) {
+        uint32_t input = i / along->taps * along->stride + i % along->taps * along->dilation;
+        if (input >= from)
+            next = DRX_MIN(next, input);
+    }
+    return next;
+}
+
+static bool find_tap(const axis *along, uint32_t output, uint32_t input, uint32_t *tap)
+{
+    uint32_t distance = input - output * along->stride;
+    *tap = distance / along->dilation;
+    return input >= output * along->stride && distance % along->dilation == 0 && *tap < along->taps;
+}
+
+/* Drivers give up on unrolling the loops that would find these, and then keep the sums in memory.
+ * A load of several columns is aligned, so it may start before the patch does, and wrap. */
+static void print_terms(drx_text *text, const drx_convolution *conv, const patches *shape)
+{
+    const axis down = axis_of(conv, ROW, shape->rows, shape->slice_rows),
+               along = axis_of(conv, COLUMN, shape->columns, shape->slice_columns);
+    uint32_t width = shape->channels_last ? 1 : shape->width;
+    drx_text_puts(text, "#define TERMS");
+    for (uint32_t row = 0; row != UINT32_MAX; row = next_input(&down, row + 1)) {
+        uint32_t loaded = 0;
+        for (uint32_t column = 0; column != UINT32_MAX; column = next_input(&along, column + 1)) {
+            uint32_t element = (column - conv->start_padding[COLUMN - DEPTH]) % width;
+            if (column == 0 || column - element != loaded)
+                drx_text_printf(text, " \\\nload(%" PRIu32 "u, %" PRIu32 "u)", row,
+                                column - element);
+            loaded = column - element;
+            for (uint32_t n = 0; n < down.outputs * along.outputs; n++) {
+                uint32_t i = n / along.outputs, j = n % along.outputs, y, x;
+                if (find_tap(&down, i, row, &y) && find_tap(&along, j, column, &x))
+                    drx_text_printf(text,
+                                    " term(%" PRIu32 ", %" PRIu32 ", %" PRIu32 "u, %" PRIu32 "u)",
+                                    i, j, element, y * along.taps + x);
+            }
+        }
+    }
+    drx_text_puts(text, "\n");
+}
+
 static void print_patches(drx_text *text, const drx_convolution *conv, const patches *shape)
 {
-    uint32_t load_columns = shape->channels_last ? 1 : shape->width;
     drx_glsl_define(text, "THREADS", shape->threads);
     drx_glsl_define(text, "GROUPS", groups_of(&conv->output, shape));
     drx_glsl_define(text, "ACROSS", shape->across);
     drx_glsl_define(text, "ROWS", shape->rows);
     drx_glsl_define(text, "COLUMNS", shape->columns);
     drx_glsl_define(text, "WIDTH", shape->width);
-    drx_glsl_define(text, "ROW_STEP", shape->rows > 1 ? 1 : conv->dilations[ROW - DEPTH]);
-    drx_glsl_define(text, "COLUMN_STEP",
-                    shape->columns > 1 ? load_columns : conv->dilations[COLUMN - DEPTH]);
-    drx_text_printf(text,
-                    "#define CHANNELS_LAST %d\n#define LANES %" PRIu32 "\n#define WINDOW [[%s]]\n",
-                    shape->channels_last, shape->lanes, shape->unrolled ? "unroll" : "dont_unroll");
+    drx_text_printf(text, "#define CHANNELS_LAST %d\n#define LANES %" PRIu32 "\n",
+                    shape->channels_last, shape->lanes);
+    drx_glsl_define(text, "SLICE_TAPS", shape->slice_rows * shape->slice_columns);
+    print_terms(text, conv, shape);
 }
 
 drx_status drx_depthwise_dispatch(drx_glsl *glsl, const drx_operator *op,

@@ -133,6 +133,7 @@ static void print_common(drx_text *text, const drx_matrix *matrix)
 void drx_matrix_declare(drx_glsl *glsl, const drx_matrix *matrix)
 {
     declare_tensors(glsl, &matrix->operands);
+    drx_matrix_define_hot(glsl);
     print_common(&glsl->text, matrix);
 }
 
@@ -144,9 +145,9 @@ bool drx_matrix_is_thin(const drx_planner *planner, const drx_matrix *matrix)
 
 static drx_status dispatch_portable(drx_glsl *glsl, const drx_matrix *matrix)
 {
-    drx_matrix_declare(glsl, matrix);
     if (drx_matrix_takes_vectors(glsl->planner, matrix))
         return drx_matrix_dispatch_vectors(glsl, matrix);
+    drx_matrix_declare(glsl, matrix);
     bool thin = drx_matrix_is_thin(glsl->planner, matrix);
     uint32_t groups =
         thin ? drx_matrix_print_thin(glsl, matrix) : drx_matrix_print_tiles(glsl, matrix);

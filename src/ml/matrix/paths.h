@@ -16,7 +16,8 @@ bool drx_matrix_is_thin(const drx_planner *planner, const drx_matrix *matrix);
 uint32_t drx_matrix_print_thin(drx_glsl *glsl, const drx_matrix *matrix);
 uint32_t drx_matrix_print_tiles(drx_glsl *glsl, const drx_matrix *matrix);
 
-/* A matrix by a few vectors, for a form whose layouts give a `run`. The second ends `glsl`. */
+/* A matrix by a few vectors, for a form whose layouts give a `run`. The second declares the
+ * tensors itself, and ends `glsl`. */
 bool drx_matrix_takes_vectors(const drx_planner *planner, const drx_matrix *matrix);
 drx_status drx_matrix_dispatch_vectors(drx_glsl *glsl, const drx_matrix *matrix);
 

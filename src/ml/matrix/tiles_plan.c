@@ -6,6 +6,7 @@ extern const char drx_glsl_matrix_stage[], drx_glsl_matrix_tiles[];
 
 enum {
     TILE_K = 16,
+    MANY_SUMS = 64, /* of one thread */
     MOST_TILE_K = 32,
     SMALL_TILE = 32,
     LARGE_TILE = 128,
@@ -20,6 +21,7 @@ typedef struct tiling {
     tile size;
     tile own; /* a thread's part */
     uint32_t k, buffers;
+    bool ahead;
 } tiling;
 
 static uint32_t threads_of(const tiling *tiles)
@@ -46,19 +48,41 @@ static uint32_t own_lines(const drx_choice *choice, drx_knob knob, uint32_t side
     return DRX_MIN(lines, side / LEAST_THREADS);
 }
 
-/* A second buffer gives way where the device has no room for it. */
-static tiling tiling_of(const drx_choice *choice)
+/* The elements of one load share a zero point and a scale. */
+static bool loads_vectors(const drx_quantized *operand, drx_matrix_layout layout)
 {
+    if (layout.along == DRX_MATRIX_K)
+        return layout.vectors && operand->block % 4 == 0;
+    return layout.vectors && !operand->block &&
+           (!operand->zero_point || drx_tensor_count(operand->zero_point) == 1);
+}
+
+/* Single elements take a register each while they are in flight, and many sums leave few. */
+static uint32_t depth_for(const drx_matrix *matrix, tile own)
+{
+    bool vectors = loads_vectors(&matrix->operands.a, matrix->a) &&
+                   loads_vectors(&matrix->operands.b, matrix->b);
+    return vectors || own.m * own.n < MANY_SUMS ? TILE_K : TILE_K / 2;
+}
+
+/* A second buffer gives way where the device has no room for it. */
+static tiling tiling_of(const drx_choice *choice, const drx_matrix *matrix)
+{
+    const drx_device_info *device = choice->planner->device;
     const tile size = {drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_M, SMALL_TILE),
                        drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_N, SMALL_TILE)};
+    const tile own = {own_lines(choice, DRX_KNOB_MATRIX_THREAD_M, size.m),
+                      own_lines(choice, DRX_KNOB_MATRIX_THREAD_N, size.n)};
     tiling tiles = {
         .size = size,
-        .own = {own_lines(choice, DRX_KNOB_MATRIX_THREAD_M, size.m),
-                own_lines(choice, DRX_KNOB_MATRIX_THREAD_N, size.n)},
-        .k = drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_K, TILE_K),
-        .buffers = drx_choice_knob(choice, DRX_KNOB_MATRIX_BUFFERS, 2),
+        .own = own,
+        .k = drx_choice_knob(choice, DRX_KNOB_MATRIX_TILE_K, depth_for(matrix, own)),
+        .buffers = drx_choice_knob(choice, DRX_KNOB_MATRIX_BUFFERS, 1),
+        /* Lavapipe has no waits to hide, and would compile more code. */
+        .ahead =
+            drx_choice_knob(choice, DRX_KNOB_MATRIX_AHEAD, device->kind != DRX_DEVICE_SOFTWARE),
     };
-    if (shared_bytes(&tiles) > choice->planner->device->max_groupshared_bytes)
+    if (shared_bytes(&tiles) > device->max_groupshared_bytes)
         tiles.buffers = 1;
     return tiles;
 }
@@ -76,12 +100,12 @@ static tiling choose_tiling(drx_planner *planner, const drx_matrix *matrix)
     drx_choice choice =
         drx_choice_start(planner, bytes ? DRX_KIND_TILES_INT8 : DRX_KIND_TILES_FLOAT);
     while (drx_choice_next(&choice)) {
-        const tiling tiles = tiling_of(&choice);
+        const tiling tiles = tiling_of(&choice, matrix);
         if (can_run(planner->device, &tiles))
             drx_choice_offer(&choice, groups_of(matrix, tiles.size), matrix->k, 0, 0);
     }
     if (drx_choice_end(&choice))
-        return tiling_of(&choice);
+        return tiling_of(&choice, matrix);
     return (tiling){.size = {SMALL_TILE, SMALL_TILE}, .own = {4, 4}, .k = TILE_K, .buffers = 1};
 }
 
@@ -89,15 +113,6 @@ static bool takes_dots(const drx_planner *planner, const drx_matrix *matrix)
 {
     return planner->matrices.packed_dots && drx_matrix_sums_integers(matrix) &&
            drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_DOTS, 1);
-}
-
-/* The elements of one load share a zero point and a scale. */
-static bool loads_vectors(const drx_quantized *operand, drx_matrix_layout layout)
-{
-    if (layout.along == DRX_MATRIX_K)
-        return layout.vectors && operand->block % 4 == 0;
-    return layout.vectors && !operand->block &&
-           (!operand->zero_point || drx_tensor_count(operand->zero_point) == 1);
 }
 
 static void print_stage(drx_text *text, const char *name, const drx_quantized *operand,
@@ -118,11 +133,10 @@ uint32_t drx_matrix_print_tiles(drx_glsl *glsl, const drx_matrix *matrix)
     const tiling tiles = choose_tiling(glsl->planner, matrix);
     if (dots)
         drx_text_puts(&glsl->extensions, "#extension GL_EXT_integer_dot_product : require\n");
-    drx_text_printf(text, "#define DOTS %d\n", dots);
+    drx_text_printf(text, "#define DOTS %d\n#define AHEAD %d\n", dots, tiles.ahead);
     drx_glsl_define(text, "THREADS", threads_of(&tiles));
     drx_glsl_define(text, "TILE_K", tiles.k);
     drx_glsl_define(text, "BUFFERS", tiles.buffers);
-    drx_matrix_define_hot(glsl);
     drx_text_printf(text, "#define a_LINES M\n#define b_LINES N\n#define Y_WIDTH %d\n",
                     matrix->y.vectors ? 4 : 1);
     print_stage(text, "a", &matrix->operands.a, matrix->a, tiles.size.m, tiles.own.m, dots);

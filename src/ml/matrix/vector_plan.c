@@ -1,4 +1,5 @@
 /* Sharing out the product of a matrix and a few vectors. */
+#include "ml/matrix/cores.h"
 #include "ml/matrix/paths.h"
 #include "ml/tuning.h"
 
@@ -6,11 +7,19 @@ extern const char drx_glsl_matrix_patch[], drx_glsl_matrix_vector[];
 
 enum {
     MOST_VECTORS = 8,
-    LEAST_SIDE = 16,       /* of a matrix that is worth it */
-    MOST_HELD_BITS = 2048, /* of the vectors, in one turn of one thread */
-    ROUND_BITS = 1280,     /* that a thread aims to have in flight */
-    MOST_SOFTWARE_TERMS = 32,
-    MOST_SUMS = 64,    /* of a thread */
+    LEAST_SIDE = 16, /* of a matrix that is worth it */
+    LONG_SUM = 4096, /* that is worth it whatever the other side */
+
+    /* Of one thread. */
+    MOST_SUMS = 32,
+    MOST_HELD_BITS = 1024,    /* of the vectors, in a turn */
+    MOST_SOFTWARE_TERMS = 32, /* in a turn */
+    ROUND_BITS = 1280,        /* that it aims to have in flight */
+    MOST_TURNS = 16,
+
+    BUSY_THREADS = 1024, /* on each compute unit */
+    BARRIER_ROUNDS = 6,  /* that take as long as a dispatch more */
+    MOST_SPLITS = 64,
     SECTOR_BITS = 256, /* the least that memory moves */
     CACHE_LINE_BITS = 1024
 };
@@ -25,7 +34,7 @@ typedef struct operand {
 
 typedef struct sharing {
     operand matrix, vectors;
-    uint32_t depth, turns;
+    uint32_t depth, turns, splits;
     uint32_t parts, across; /* their product is a group's threads */
     uint32_t wave;
 } sharing;
@@ -33,7 +42,7 @@ typedef struct sharing {
 bool drx_matrix_takes_vectors(const drx_planner *planner, const drx_matrix *matrix)
 {
     return matrix->a.run && matrix->b.run && matrix->k >= LEAST_SIDE &&
-           DRX_MAX(matrix->m, matrix->n) >= LEAST_SIDE &&
+           (DRX_MAX(matrix->m, matrix->n) >= LEAST_SIDE || matrix->k >= LONG_SUM) &&
            DRX_MIN(matrix->m, matrix->n) <=
                drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_COUNT, MOST_VECTORS);
 }
@@ -77,9 +86,9 @@ static void shape_patches(const drx_planner *planner, const drx_matrix *matrix, 
         return;
     }
     /* More lines share each load of the vectors, but leave fewer threads. */
-    uint32_t own = block ? 8 : small->own > 1 || large->width == 1 ? 4 : 1;
+    uint32_t own = block || small->own > 1 || large->width == 1 ? 4 : 1;
     uint64_t lines = (uint64_t)matrix->batches * large->lines;
-    while (own > 1 && (own * small->own > MOST_SUMS / 2 ||
+    while (own > 1 && (own * small->own > MOST_SUMS ||
                        lines / own < 2 * (uint64_t)drx_matrix_compute_units(planner)))
         own /= 2;
     large->own = drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_LINES, own);
@@ -106,35 +115,48 @@ static uint32_t shared_bytes(const sharing *share)
            share->vectors.own * 4;
 }
 
-/* Neighbours read a cache line of each row, or less where that would leave the device idle. */
-static uint32_t parts_across_lines(const drx_planner *planner, const drx_matrix *matrix,
-                                   sharing share, uint32_t threads)
+/* Halves the threads that have different lines, while half have none, or while the device would be
+ * idle and they still read whole sectors of memory. */
+static void trim_across(const drx_planner *planner, const drx_matrix *matrix, sharing *share)
 {
-    uint32_t load_bits = share.matrix.width * share.matrix.bits;
-    share.across = DRX_MIN(CACHE_LINE_BITS / load_bits, threads);
-    while (share.across * load_bits > SECTOR_BITS &&
-           groups_of(matrix, &share) * 8 < drx_matrix_compute_units(planner) * UINT64_C(7))
-        share.across /= 2;
-    return threads / share.across;
+    const operand *large = &share->matrix;
+    uint64_t wanted = drx_matrix_compute_units(planner) * UINT64_C(7) / 8;
+    uint32_t least = large->along_k ? share->across : SECTOR_BITS / (large->width * large->bits);
+    while (share->across / 2 * large->own >= large->lines ||
+           (share->across > least && groups_of(matrix, share) < wanted))
+        share->across /= 2;
 }
 
+static uint32_t threads_for(const drx_planner *planner, const drx_matrix *matrix,
+                            const sharing *share)
+{
+    /* The largest group leaves a thread few registers. */
+    bool crowded =
+        matrix->operands.b.block || share->matrix.own * share->vectors.own > MOST_SUMS / 2;
+    uint32_t threads = crowded ? 512 : 1024;
+    threads = drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_THREADS,
+                             share->matrix.along_k ? 128 : threads);
+    while (threads > planner->device->max_group_threads)
+        threads /= 2;
+    return threads;
+}
+
+/* Across a matrix's lines, neighbours read a cache line for each k. Threads that a short sum has no
+ * use for take more lines. */
 static void shape_group(const drx_planner *planner, const drx_matrix *matrix, sharing *share)
 {
     const drx_device_info *device = planner->device;
-    bool along_k = share->matrix.along_k;
-    /* The largest group leaves a thread few registers. */
-    bool crowded = matrix->operands.b.block || share->matrix.own * share->vectors.own > 16;
-    uint32_t threads = drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_THREADS,
-                                      along_k   ? 128
-                                      : crowded ? 512
-                                                : 1024);
-    while (threads > device->max_group_threads)
-        threads /= 2;
-    uint32_t parts = along_k ? threads : parts_across_lines(planner, matrix, *share, threads);
+    const operand *large = &share->matrix;
+    uint32_t threads = threads_for(planner, matrix, share);
+    share->across =
+        large->along_k ? 1 : DRX_MIN(CACHE_LINE_BITS / (large->width * large->bits), threads);
+    trim_across(planner, matrix, share);
+    uint32_t parts = threads / share->across;
     while (parts > 1 && parts * share->depth > matrix->k)
         parts /= 2;
     share->parts = DRX_MIN(drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_PARTS, parts), threads);
     share->across = threads / share->parts;
+    trim_across(planner, matrix, share);
 
     share->wave = 1;
     if ((device->features & DRX_FEATURE_WAVE_ARITHMETIC) &&
@@ -152,12 +174,15 @@ static uint32_t held_bits(const sharing *share, const operand *side)
     return side->own * share->depth / side->width * DRX_MAX(side->width * side->bits, 32);
 }
 
-static uint32_t turns_of(const drx_planner *planner, const sharing *share)
+static uint32_t turns_of(const drx_planner *planner, const drx_matrix *matrix, const sharing *share)
 {
     uint32_t bits = held_bits(share, &share->matrix) + held_bits(share, &share->vectors);
     bool software = planner->device->kind == DRX_DEVICE_SOFTWARE;
-    return drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_TURNS,
-                          software ? 1 : DRX_MIN(DRX_MAX(ROUND_BITS / bits, 1), 16));
+    uint32_t turns = DRX_MIN(DRX_MAX(ROUND_BITS / bits, 1), MOST_TURNS);
+    /* Only the matrix comes from memory, and quantised it is the smaller part of what is held. */
+    if (matrix->operands.b.block && share->matrix.along_k)
+        turns = DRX_MAX(turns, 2);
+    return drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_TURNS, software ? 1 : turns);
 }
 
 static void print_patch(drx_text *text, const operand *side, uint32_t across)
@@ -170,30 +195,58 @@ static void print_patch(drx_text *text, const operand *side, uint32_t across)
     drx_glsl_print_named(text, drx_glsl_matrix_patch, name);
 }
 
+/* A long sum on a mostly idle device is worth a second dispatch. */
+static uint32_t splits_of(const drx_planner *planner, const drx_matrix *matrix,
+                          const sharing *share)
+{
+    uint64_t threads = groups_of(matrix, share) * share->parts * share->across;
+    uint64_t room = (uint64_t)drx_matrix_compute_units(planner) * BUSY_THREADS / threads;
+    uint32_t rounds = matrix->k / (share->turns * share->parts * share->depth);
+    uint64_t splits = DRX_MIN(DRX_MIN(room, rounds / 2), MOST_SPLITS);
+    bool pays = splits > 1 && rounds - rounds / splits >= BARRIER_ROUNDS;
+    return drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_SPLITS, pays ? (uint32_t)splits : 1);
+}
+
+static drx_status dispatch(drx_glsl *glsl, const drx_matrix *matrix, const sharing *share)
+{
+    drx_text *text = &glsl->text;
+    if (share->wave > 1)
+        drx_text_puts(&glsl->extensions, "#extension GL_KHR_shader_subgroup_shuffle : require\n");
+    drx_glsl_define(text, "THREADS", share->parts * share->across);
+    drx_glsl_define(text, "PARTS", share->parts);
+    drx_glsl_define(text, "DEPTH", share->depth);
+    drx_glsl_define(text, "TURNS", share->turns);
+    drx_glsl_define(text, "SPLITS", share->splits);
+    drx_glsl_define(text, "SHUFFLES", shuffles_of(share));
+    drx_text_printf(text, "#define PARTS_ADJACENT %d\n#define WAVE %" PRIu32 "\n",
+                    share->matrix.along_k, share->wave);
+    drx_text_puts(text, "#define a_LINES M\n#define b_LINES N\n");
+    print_patch(text, &share->matrix, share->across);
+    print_patch(text, &share->vectors, 1);
+    drx_text_puts(text, drx_glsl_matrix_vector);
+    uint32_t groups = (uint32_t)groups_of(matrix, share) * share->splits;
+    return drx_glsl_dispatch(glsl, "product_vector", groups, share->wave > 1 ? share->wave : 0);
+}
+
 drx_status drx_matrix_dispatch_vectors(drx_glsl *glsl, const drx_matrix *matrix)
 {
-    const drx_planner *planner = glsl->planner;
+    drx_planner *planner = glsl->planner;
     const operand a = operand_of("a", &matrix->operands.a, matrix->a, matrix->m);
     const operand b = operand_of("b", &matrix->operands.b, matrix->b, matrix->n);
     sharing share = {.matrix = a.lines > b.lines ? a : b, .vectors = a.lines > b.lines ? b : a};
     shape_patches(planner, matrix, &share);
     shape_group(planner, matrix, &share);
-
-    drx_text *text = &glsl->text;
-    if (share.wave > 1)
-        drx_text_puts(&glsl->extensions, "#extension GL_KHR_shader_subgroup_shuffle : require\n");
-    drx_glsl_define(text, "THREADS", share.parts * share.across);
-    drx_glsl_define(text, "PARTS", share.parts);
-    drx_glsl_define(text, "DEPTH", share.depth);
-    drx_glsl_define(text, "TURNS", turns_of(planner, &share));
-    drx_glsl_define(text, "SHUFFLES", shuffles_of(&share));
-    drx_matrix_define_hot(glsl);
-    drx_text_printf(text, "#define PARTS_ADJACENT %d\n#define WAVE %" PRIu32 "\n",
-                    share.matrix.along_k, share.wave);
-    drx_text_puts(text, "#define a_LINES M\n#define b_LINES N\n");
-    print_patch(text, &share.matrix, share.across);
-    print_patch(text, &share.vectors, 1);
-    drx_text_puts(text, drx_glsl_matrix_vector);
-    return drx_glsl_dispatch(glsl, "product_vector", (uint32_t)groups_of(matrix, &share),
-                             share.wave > 1 ? share.wave : 0);
+    share.turns = turns_of(planner, matrix, &share);
+    share.splits = splits_of(planner, matrix, &share);
+    if (share.splits == 1) {
+        drx_matrix_declare(glsl, matrix);
+        drx_text_puts(&glsl->text, "#define SPLIT 0\n");
+        return dispatch(glsl, matrix, &share);
+    }
+    const drx_wave_tiling split = {.splits = share.splits};
+    const drx_plan_range partial =
+        drx_planner_temporary(planner, drx_wave_partial_bytes(matrix, &split), DRX_ACCESS_WRITE);
+    drx_cores_declare(glsl, matrix, &partial);
+    drx_glsl sum = {.planner = planner, .status = dispatch(glsl, matrix, &share)};
+    return drx_split_dispatch_sum(&sum, matrix, share.splits, partial);
 }

@@ -81,7 +81,6 @@ static drx_status dispatch_tiles(drx_glsl *glsl, const drx_matrix *matrix,
                                      "#extension GL_KHR_shader_subgroup_basic : require\n");
     drx_cores_declare(glsl, matrix, partial);
     print_tiling(glsl, matrix, tiling);
-    drx_matrix_define_hot(glsl);
     drx_text_puts(&glsl->text, drx_glsl_matrix_waves_memory);
     print_operand(&glsl->text, matrix, tiling, DRX_MATRIX_M);
     print_operand(&glsl->text, matrix, tiling, DRX_MATRIX_N);
@@ -93,8 +92,8 @@ static drx_status dispatch_tiles(drx_glsl *glsl, const drx_matrix *matrix,
                              glsl->planner->matrices.wave_size);
 }
 
-static drx_status dispatch_sum(drx_glsl *glsl, const drx_matrix *matrix, uint32_t splits,
-                               drx_plan_range partial)
+drx_status drx_split_dispatch_sum(drx_glsl *glsl, const drx_matrix *matrix, uint32_t splits,
+                                  drx_plan_range partial)
 {
     partial.access = DRX_ACCESS_READ;
     uint32_t run = drx_cores_declare(glsl, matrix, &partial);
@@ -117,5 +116,5 @@ drx_status drx_waves_dispatch(drx_glsl *glsl, const drx_matrix *matrix,
     drx_glsl sum = {.planner = glsl->planner};
     drx_text_puts(&sum.text, drx_text_string(&glsl->text));
     sum.status = dispatch_tiles(glsl, matrix, tiling, &partial);
-    return dispatch_sum(&sum, matrix, tiling->splits, partial);
+    return drx_split_dispatch_sum(&sum, matrix, tiling->splits, partial);
 }
