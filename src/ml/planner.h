@@ -16,6 +16,7 @@ typedef struct drx_planner {
     const char *tuning; /* $DRX_TUNE, or NULL; see tuning.h */
     uint32_t temporary_slot;
     uint64_t temporary_bytes; /* taken so far */
+    uint64_t spare_bytes;     /* if not 0, what it should keep to where speed allows */
     drx_plan plan;
 
     const struct drx_costs *costs; /* NULL for those shipped for the device; see tune/choice.h */

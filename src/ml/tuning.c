@@ -70,7 +70,6 @@ static const struct {
     [DRX_KNOB_WAVES_DOWN] = {"waves.down", 1, 8, true},
     [DRX_KNOB_WAVES_ACROSS] = {"waves.across", 1, 8, true},
     [DRX_KNOB_WAVES_SLICES] = {"waves.slices", 1, 16, true},
-    [DRX_KNOB_WAVES_STAGES] = {"waves.stages", 1, 6, false},
     [DRX_KNOB_WAVES_OVERLAP] = {"waves.overlap", 0, 1, false},
     [DRX_KNOB_GROUPS_M] = {"groups.m", 32, 256, true},
     [DRX_KNOB_GROUPS_N] = {"groups.n", 32, 256, true},

@@ -8,13 +8,13 @@ from harness import Case, Given, Out, Tolerance, cases, fixed
 from matrix_support import quantization, spoil, strides_in_order, tier
 
 # Each suits fragments of 8 and of 16.
-KNOBS = ("rows", "columns", "chunks", "down", "across", "slices", "stages", "overlap")
+KNOBS = ("rows", "columns", "chunks", "down", "across", "slices", "overlap")
 TILINGS = [
-    (32, 32, 4, 2, 2, 1, 1, 0),
-    (32, 48, 4, 1, 1, 2, 2, 0),
-    (64, 16, 4, 2, 1, 1, 1, 1),
-    (16, 32, 16, 1, 2, 2, 3, 1),
-    (48, 32, 8, 1, 2, 2, 1, 0),
+    (32, 32, 4, 2, 2, 1, 0),
+    (32, 48, 4, 2, 1, 2, 0),
+    (64, 16, 4, 2, 1, 1, 1),
+    (16, 32, 16, 1, 2, 2, 1),
+    (48, 32, 8, 1, 2, 2, 0),
 ]
 
 
@@ -199,6 +199,25 @@ def long_filter(draw):
         EndPadding=[9],
         tune=waves(draw),
         plan="convolution_waves",
+    )
+
+
+@cases("CONVOLUTION", quick=2, full=12)
+def few_channels(draw):
+    channels, backward = [3, 13, 1, 4][draw.number % 4], draw.number % 3 == 1
+    x = image(draw, "float16", (2, channels, 11, 9))
+    x.values = spoil(draw, x.values)
+    return Case(
+        InputTensor=x,
+        FilterTensor=draw.values(
+            "float16", (channels, 8, 5, 3) if backward else (8, channels, 5, 3)
+        ),
+        Direction="backward" if backward else "forward",
+        Strides=[2, 2],
+        StartPadding=[2, 1],
+        EndPadding=[2, 1],
+        tune=waves(draw) + ",matrix.copy=1,depthwise.taps=0",
+        plan="convolution_waves" if channels == 4 else "matrix_pad",
     )
 
 

@@ -34,8 +34,18 @@ static drx_status plan_outputs(drx_dag *dag, drx_plan *plan)
     return DRX_OK;
 }
 
+static uint64_t largest_result(const drx_dag *dag)
+{
+    uint64_t bytes = 0;
+    for (size_t n = 0; n < dag->nodes.count; n++)
+        if (!dag->nodes.items[n].early)
+            bytes = DRX_MAX(bytes, drx_dag_result(&dag->nodes.items[n])->bytes);
+    return bytes;
+}
+
 drx_status drx_dag_plan(drx_dag *dag, bool early, drx_planner *planner)
 {
+    planner->spare_bytes = largest_result(dag);
     for (uint32_t n = 0; n < dag->nodes.count; n++) {
         const drx_dag_node *node = &dag->nodes.items[n];
         if (node->early != early || node->root != n)

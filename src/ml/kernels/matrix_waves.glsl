@@ -23,37 +23,37 @@ Sums sums[DOWN][ACROSS];
 Left lefts[2][DOWN];
 Right rights[2][ACROSS];
 
-void stage(uint slot, uint step, bool ragged)
+void stage(uint step, bool ragged)
 {
-    a_stage(slot, step * TILE_K, ragged);
-    b_stage(slot, step * TILE_K, ragged);
+    a_stage(step * TILE_K, ragged);
+    b_stage(step * TILE_K, ragged);
 }
 
 void load_fragments(uint set, uint k)
 {
     k += wave.z * SLICE_K;
-    [[unroll]] for (uint i = 0u; i < DOWN; i++)
+    HOT for (uint i = 0u; i < DOWN; i++)
         coopMatLoad(lefts[set][i], cells, rows(cell)(wave.x * WAVE_ROWS + i * FRAGMENT_M, k),
                     rows(PITCH) * CELLS, rows(K_MAJOR) ? BY_ROW : BY_COLUMN);
-    [[unroll]] for (uint j = 0u; j < ACROSS; j++)
+    HOT for (uint j = 0u; j < ACROSS; j++)
         coopMatLoad(rights[set][j], cells, columns(cell)(wave.y * WAVE_COLUMNS + j * FRAGMENT_N, k),
                     columns(PITCH) * CELLS, columns(K_MAJOR) ? BY_COLUMN : BY_ROW);
 }
 
 void multiply(uint set, uint first_row, uint end_row)
 {
-    [[unroll]] for (uint i = 0u; i < DOWN; i++)
-        [[unroll]] for (uint j = 0u; j < ACROSS; j++)
+    HOT for (uint i = 0u; i < DOWN; i++)
+        HOT for (uint j = 0u; j < ACROSS; j++)
             if (i >= first_row && i < end_row)
                 sums[i][j] = coopMatMulAdd(lefts[set][i], rights[set][j], sums[i][j]);
 }
 
 // With OVERLAP, the step's last fragments are held back in set 1, so that the tensor cores have
-// work while the next tiles are written and read. That pays where a unit has one group at a time.
+// work while the next tiles are written and read.
 void multiply_step()
 {
 #if OVERLAP
-    [[unroll]] for (uint k = 0u; k < SLICE_K / FRAGMENT_K; k++) {
+    HOT for (uint k = 0u; k < SLICE_K / FRAGMENT_K; k++) {
         load_fragments(k % 2u, k * FRAGMENT_K);
         multiply(1u - k % 2u, k == 0u ? DOWN / 2u : 0u, DOWN);
     }
@@ -65,39 +65,47 @@ void multiply_step()
 #endif
 }
 
-// The steps go backwards, so that only the first can pass K, and the loop needs no test for it.
+// Multiplies the staged tiles, and if it `refills`, starts to load those of step `next`.
+void take_step(bool refills, uint next)
+{
+    a_publish();
+    b_publish();
+#if OVERLAP
+    if (refills)
+        stage(next, false);
+    multiply(1u, 0u, DOWN / 2u);
+    barrier();
+#else
+    barrier();
+    if (refills)
+        stage(next, false);
+#endif
+    multiply_step();
+    barrier();
+}
+
+// The loop has no branch, after which NVIDIA's compiler would copy the staged registers and so wait
+// for their loads. The steps go backwards, so that only the first can pass K. Loading two steps
+// ahead gains nothing there, as one counter tracks all the loads that outlast a turn of a loop.
 void multiply_all()
 {
-    uint end = (split + 1u) * STEPS / SPLITS;
-    steps = end - split * STEPS / SPLITS;
-    [[unroll]] for (uint slot = 0u; slot < STAGES; slot++)
-        if (slot < steps)
-            stage(slot, end - 1u - slot, slot == 0u && K % TILE_K != 0u);
-    [[unroll]] for (uint i = 0u; i < DOWN; i++) {
+    uint first = split * STEPS / SPLITS;
+    steps = (split + 1u) * STEPS / SPLITS - first;
+    stage(first + steps - 1u, K % TILE_K != 0u);
+    HOT for (uint i = 0u; i < DOWN; i++) {
         lefts[1][i] = Left(0);
-        [[unroll]] for (uint j = 0u; j < ACROSS; j++) {
+        HOT for (uint j = 0u; j < ACROSS; j++) {
             rights[1][j] = Right(0);
             sums[i][j] = Sums(0);
         }
     }
-
-    [[dont_unroll]] for (uint first = 0u; first < steps; first += STAGES) {
-        [[unroll]] for (uint slot = 0u; slot < STAGES; slot++) {
-            if (slot > 0u && STEPS % (SPLITS * STAGES) != 0u && first + slot >= steps)
-                continue;
-            a_publish(slot);
-            b_publish(slot);
-            if (first + slot + STAGES < steps)
-                stage(slot, end - 1u - (first + slot + STAGES), false);
-            if (OVERLAP == 1)
-                multiply(1u, 0u, DOWN / 2u);
-            barrier();
-            multiply_step();
-            barrier();
-        }
-    }
-    if (OVERLAP == 1)
-        multiply(1u, 0u, DOWN);
+    if (STEPS > SPLITS)
+        [[dont_unroll]] for (uint left = steps - 1u; left > 0u; left--)
+            take_step(true, first + left - 1u);
+    take_step(false, 0u);
+#if OVERLAP
+    multiply(1u, 0u, DOWN);
+#endif
 }
 
 // Where a fragment keeps its elements is the driver's secret, so the sums leave through shared
@@ -107,9 +115,9 @@ const uint PASS_ROWS = WAVES_DOWN * FRAGMENT_M, PASS_PITCH = TILE_COLUMNS / 4u +
 void spill(uint pass)
 {
     uint row = wave.z * PASS_ROWS + wave.x * FRAGMENT_M;
-    [[unroll]] for (uint i = 0u; i < DOWN; i++)
+    HOT for (uint i = 0u; i < DOWN; i++)
         if (i == pass)
-            [[unroll]] for (uint j = 0u; j < ACROSS; j++)
+            HOT for (uint j = 0u; j < ACROSS; j++)
                 coopMatStore(sums[i][j], cells,
                              (row * PASS_PITCH + (wave.y * WAVE_COLUMNS + j * FRAGMENT_N) / 4u) * CELLS,
                              PASS_PITCH * CELLS, BY_ROW);
@@ -201,11 +209,22 @@ void store_pass(uint pass)
 #endif
 }
 
+// Groups are dealt out to the UNITS in turn, so those that far apart tend to share a unit and its
+// cache. This gives them neighbouring tiles, which have an operand in common.
+uint paired(uint group, uint count)
+{
+    const uint units = max(UNITS, 1u);
+    uint place = group % (2u * units), first = group - place;
+    uint pairs = clamp(count - first, units, 2u * units) - units;
+    return first + (place >= units ? (place - units) * 2u + 1u : place + min(place, pairs));
+}
+
 void main()
 {
     uint group = group_number();
     if (group >= BATCHES * SPLITS * TILES)
         return;
+    group = paired(group, BATCHES * SPLITS * TILES);
     // The groups of a convolution that share pixels run together.
     batch = Y_ALONG_BATCH == 1 ? group % BATCHES : group / (SPLITS * TILES);
     group = Y_ALONG_BATCH == 1 ? group / BATCHES : group % (SPLITS * TILES);

@@ -32,4 +32,7 @@ shared uvec4 cells[SHARED_CHUNKS];
 #define get_chunk(at) cells[at]
 #endif
 
+// It is not readonly, which would let NVIDIA's compiler move the loads down to their use.
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer Chunk { uvec4 bits; };
+
 uint thread;

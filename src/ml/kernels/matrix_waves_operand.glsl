@@ -1,11 +1,13 @@
-// Moving one operand's tiles into shared memory in chunks, by way of registers, where STAGES tiles
-// wait while earlier ones are multiplied. The planner puts the operand's name for each TENSOR, and
-// defines:
+// Moving one operand's tiles into shared memory in chunks, by way of registers, so that the next
+// tile's loads are in flight while this one is multiplied. The planner puts the operand's name for
+// each TENSOR, and defines:
 //   TENSOR_LINES, TENSOR_TILE   M or N, and the lines of a tile
 //   TENSOR_START, TENSOR_PITCH  where the tile and its rows lie, in chunks. An odd pitch spreads a
 //                               fragment's rows over the banks
 //   TENSOR_ALONG_K              whether neighbours in memory step along k, or from line to line
 //   TENSOR_VECTORS              whether a chunk is one load; else it is gathered, along k
+//   TENSOR_FOURS                whether float16 can be gathered four at a time
+//   TENSOR_EVEN                 whether a thread's chunks lie at constant, rising distances
 //   TENSOR_SHIFTED              for bytes: whether its zero point, as a signed byte, may not be 0
 //   TENSOR_TOTALS               whether the other's may, so that each line's total is needed
 
@@ -15,7 +17,7 @@ const uint TENSOR_CHUNKS = TENSOR_TILE * TILE_K / LANES;
 const uint TENSOR_LOADS = (TENSOR_CHUNKS - 1u) / THREADS + 1u;
 
 Line TENSOR_lines[TENSOR_LOADS];
-uvec4 TENSOR_staged[STAGES][TENSOR_LOADS];
+uvec4 TENSOR_staged[TENSOR_LOADS];
 #if TENSOR_TOTALS
 int TENSOR_own_totals[TENSOR_LOADS];
 shared int TENSOR_totals[TENSOR_TILE];
@@ -58,7 +60,7 @@ Line TENSOR_line_or_last(uint batch, uint line)
 
 void TENSOR_start(uint batch, uint first)
 {
-    [[unroll]] for (uint load = 0u; load < TENSOR_LOADS; load++) {
+    HOT for (uint load = 0u; load < TENSOR_LOADS; load++) {
         TENSOR_lines[load] = TENSOR_line_or_last(batch, first + TENSOR_place(load).x);
 #if TENSOR_TOTALS
         TENSOR_own_totals[load] = 0;
@@ -98,7 +100,7 @@ uvec4 TENSOR_vector(uint at)
     return uvec4(packFloat2x16(low.xy), packFloat2x16(low.zw), packFloat2x16(high.xy),
                  packFloat2x16(high.zw));
 #else
-    return TENSOR_read_vector(at);
+    return Chunk(TENSOR_address(at)).bits;
 #endif
 }
 
@@ -113,31 +115,50 @@ uvec4 TENSOR_chunk(Line line, uint k, bool ragged)
         return TENSOR_find(line, k, at) && (!ragged || k < K)
                    ? TENSOR_vector(at)
                    : uvec4(TENSOR_nothing(line) * 0x1010101u);
-    [[dont_unroll]]
-#else
-    HOT
-#endif
-    for (uint i = 0u; i < LANES; i++)
+    [[dont_unroll]] for (uint i = 0u; i < LANES; i++)
         chunk[i / packed] |= TENSOR_element(line, k + i, ragged) << i % packed * (32u / packed);
+#elif TENSOR_FOURS
+    uint at;
+    if (TENSOR_find(line, k, at) && (!ragged || k < K))
+        chunk.xy = TENSOR_read_run(at, 4u).xy;
+    if (TENSOR_find(line, k + 4u, at) && (!ragged || k + 4u < K))
+        chunk.zw = TENSOR_read_run(at, 4u).xy;
+#else
+    HOT for (uint i = 0u; i < LANES; i++)
+        chunk[i / packed] |= TENSOR_element(line, k + i, ragged) << i % packed * (32u / packed);
+#endif
     return chunk;
 }
 #endif
 
-void TENSOR_stage(uint stage, uint first_k, bool ragged)
+void TENSOR_stage(uint first_k, bool ragged)
 {
-    [[unroll]] for (uint load = 0u; load < TENSOR_LOADS; load++)
-        if (TENSOR_has(load))
-            TENSOR_staged[stage][load] =
-                TENSOR_chunk(TENSOR_lines[load], first_k + TENSOR_place(load).y, ragged);
+    HOT for (uint load = 0u; load < TENSOR_LOADS; load++) {
+        if (!TENSOR_has(load))
+            continue;
+        uint k = first_k + TENSOR_place(load).y;
+#if TENSOR_EVEN && HAS_INT64
+        if (!ragged) {
+            // The instruction can hold its distance from the first load.
+            uint at, first;
+            TENSOR_find(TENSOR_lines[load], k, at);
+            TENSOR_find(TENSOR_lines[0], first_k + TENSOR_place(0u).y, first);
+            uint64_t distance = uint64_t(at - first) * TENSOR_BYTES;
+            TENSOR_staged[load] = Chunk(TENSOR_address(first) + distance).bits;
+            continue;
+        }
+#endif
+        TENSOR_staged[load] = TENSOR_chunk(TENSOR_lines[load], k, ragged);
+    }
 }
 
-void TENSOR_publish(uint stage)
+void TENSOR_publish()
 {
-    [[unroll]] for (uint load = 0u; load < TENSOR_LOADS; load++) {
+    HOT for (uint load = 0u; load < TENSOR_LOADS; load++) {
         if (!TENSOR_has(load))
             continue;
         // Tensor cores are sure to take signed bytes, so an unsigned one loses 128.
-        uvec4 chunk = TENSOR_staged[stage][load] ^ (BYTES > TENSOR_IS_SIGNED ? 0x80808080u : 0u);
+        uvec4 chunk = TENSOR_staged[load] ^ (BYTES > TENSOR_IS_SIGNED ? 0x80808080u : 0u);
         uvec2 place = TENSOR_K_MAJOR ? TENSOR_place(load) : TENSOR_place(load).yx;
         put_chunk(TENSOR_START + place.x * TENSOR_PITCH + place.y / LANES, chunk);
 #if TENSOR_TOTALS
@@ -159,7 +180,7 @@ uint TENSOR_cell(uint line, uint k)
 void TENSOR_end()
 {
 #if TENSOR_TOTALS
-    [[unroll]] for (uint load = 0u; load < TENSOR_LOADS; load++)
+    HOT for (uint load = 0u; load < TENSOR_LOADS; load++)
         if (TENSOR_has(load))
             atomicAdd(TENSOR_totals[TENSOR_place(load).x], TENSOR_own_totals[load]);
 #endif

@@ -234,13 +234,34 @@ bool drx_convolution_sums_channels_first(const drx_planner *planner, const drx_o
     return has_channels_last(&conv.input) || copies_input(planner, &conv, &matrix);
 }
 
+/* The channels that zeros should bring the input and the filter up to, or 0. Four take half a
+ * chunk, so a colour image gains only one. */
+static uint32_t padded_channels(const drx_planner *planner, const convolution *conv,
+                                const drx_matrix *matrix)
+{
+    uint32_t channels = conv->input.sizes[1];
+    uint64_t padded = channels <= 4 ? 4 : drx_round_up(channels, 8);
+    uint64_t rows =
+        DRX_MAX(drx_tensor_count(&conv->input), drx_tensor_count(&conv->filter)) / channels;
+    bool whole = channels % 8 == 0 || matrix->b.chunks || (channels == 4 && matrix->b.vectors);
+    bool worth =
+        conv->groups == 1 && !whole && chunk_lanes(&conv->input) == 8 &&
+        rows * padded <= UINT32_MAX &&
+        drx_cores_want_copy(planner, matrix, (uint64_t)matrix->m * pixels_of(&conv->filter));
+    return worth ? (uint32_t)padded : 0;
+}
+
 /* Tensor cores want the channels last in both operands. A graph, or an initialiser, has mostly seen
  * to that. */
 static drx_status copy_operands(drx_planner *planner, const drx_operator *op, convolution *conv)
 {
     const drx_convolution_pass whole = drx_convolution_pass_get(conv, 0, 1);
     drx_matrix matrix = as_matrix(op, conv, &whole);
-    uint32_t lanes = drx_cores_lanes(&matrix);
+    uint32_t lanes = drx_cores_lanes(&matrix), padded = padded_channels(planner, conv, &matrix);
+    if (padded) {
+        DRX_TRY(drx_cores_pad(planner, &conv->input, 1, padded));
+        return drx_cores_pad(planner, &conv->filter, conv->backward ? 0 : 1, padded);
+    }
     if (conv->input.sizes[1] / conv->groups % lanes)
         return DRX_OK;
     if (copies_input(planner, conv, &matrix))

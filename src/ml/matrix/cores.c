@@ -1,12 +1,8 @@
 #include "ml/matrix/cores.h"
 
 #include "ml/matrix/paths.h"
-#include "ml/tuning.h"
 
 extern const char drx_glsl_matrix_sides[];
-
-/* A copy costs a pass over the operand and a barrier, and gathering costs at every use. */
-enum { COPY_REUSE = 256, COPY_TERMS = 1 << 27 };
 
 drx_matrix_shape drx_cores_fragment(const drx_planner *planner, const drx_matrix *matrix)
 {
@@ -26,38 +22,6 @@ drx_matrix_shape drx_cores_fragment(const drx_planner *planner, const drx_matrix
 uint32_t drx_cores_lanes(const drx_matrix *matrix)
 {
     return drx_matrix_sums_integers(matrix) ? DRX_CHUNK_BYTES : DRX_CHUNK_BYTES / 2;
-}
-
-bool drx_cores_want_copy(const drx_planner *planner, const drx_matrix *matrix, uint64_t reuse)
-{
-    double terms = (double)matrix->batches * matrix->m * matrix->n * matrix->k;
-    return drx_cores_fragment(planner, matrix).m &&
-           drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_COPY,
-                          reuse >= COPY_REUSE && terms >= COPY_TERMS);
-}
-
-drx_status drx_cores_copy(drx_planner *planner, drx_tensor *tensor, uint32_t inner, uint32_t lanes)
-{
-    uint32_t sizes[DRX_MAX_RANK], strides[DRX_MAX_RANK];
-    uint64_t inside = drx_round_up(tensor->sizes[inner], lanes);
-    for (uint32_t d = tensor->rank; d-- > 0;) {
-        sizes[d] = d == inner || tensor->strides[d] ? tensor->sizes[d] : 1;
-        strides[d] = d == inner ? 1 : (uint32_t)inside;
-        inside *= d == inner ? 1 : sizes[d];
-    }
-    if (inside > UINT32_MAX)
-        return DRX_OK; /* the kernel gathers instead */
-    const drx_tensor from = drx_tensor_view(tensor, 0, tensor->rank, sizes, tensor->strides);
-    const drx_tensor room =
-        drx_planner_tensor(planner, tensor->data_type, 1, (const uint32_t[]){(uint32_t)inside});
-    const drx_tensor to = drx_tensor_view(&room, 0, tensor->rank, sizes, strides);
-    const drx_inner_operator copy = {
-        .desc = {DML_OPERATOR_ELEMENT_WISE_IDENTITY,
-                 &(const DML_ELEMENT_WISE_IDENTITY_OPERATOR_DESC){0}},
-        .tensors = (const drx_tensor *[]){&from, &to},
-    };
-    *tensor = drx_tensor_broadcast(&to, tensor->sizes);
-    return drx_plan_inner(planner, &copy);
 }
 
 /* At most 16 bytes, so that neighbouring threads store neighbouring memory. */

@@ -34,6 +34,10 @@ bool drx_cores_want_copy(const drx_planner *planner, const drx_matrix *matrix, u
 /* Replaces the tensor by a temporary copy that has whole chunks along `inner`. */
 drx_status drx_cores_copy(drx_planner *planner, drx_tensor *tensor, uint32_t inner, uint32_t lanes);
 
+/* The same for floats, but zeros bring `inner` up to `size`, a multiple of 4. The copy must have
+ * fewer than 2^32 elements. */
+drx_status drx_cores_pad(drx_planner *planner, drx_tensor *tensor, uint32_t inner, uint32_t size);
+
 /* Declares the tensors, the form and kernels/matrix_sides.glsl. `partial` holds the sums of a split
  * product, and is NULL otherwise. Returns RUN. */
 uint32_t drx_cores_declare(drx_glsl *glsl, const drx_matrix *matrix, const drx_plan_range *partial);
@@ -42,7 +46,7 @@ uint32_t drx_cores_declare(drx_glsl *glsl, const drx_matrix *matrix, const drx_p
 typedef struct drx_wave_tiling {
     uint32_t rows, columns, k;
     uint32_t down, across, slices;
-    uint32_t stages, splits;
+    uint32_t threads, splits;
     bool overlaps;
     double ns; /* predicted */
 } drx_wave_tiling;

@@ -27,15 +27,22 @@ static void print_operand(drx_text *text, const drx_matrix *matrix, const drx_wa
         start = drx_wave_operand_of(matrix, tiling, DRX_MATRIX_M).size;
     }
     const drx_wave_operand tile = drx_wave_operand_of(matrix, tiling, side);
+    uint32_t lines = side == DRX_MATRIX_M ? matrix->m : matrix->n;
+    bool even = matrix->is_product && layout.chunks && lines % tile.lines == 0 &&
+                own->values->data_type != DML_TENSOR_DATA_TYPE_FLOAT32 &&
+                (layout.along == DRX_MATRIX_K || tiling->threads % (tile.lines / 8) == 0);
     drx_text named = {0};
-    drx_glsl_define(&named, "TENSOR_LINES", side == DRX_MATRIX_M ? matrix->m : matrix->n);
+    drx_glsl_define(&named, "TENSOR_LINES", lines);
     drx_glsl_define(&named, "TENSOR_TILE", tile.lines);
     drx_glsl_define(&named, "TENSOR_START", start);
     drx_glsl_define(&named, "TENSOR_PITCH", tile.pitch);
+    drx_text_printf(&named, "#define TENSOR_FOURS %d\n",
+                    layout.along == DRX_MATRIX_K && layout.vectors &&
+                        own->values->data_type == DML_TENSOR_DATA_TYPE_FLOAT16);
     drx_text_printf(&named,
-                    "#define TENSOR_ALONG_K %d\n#define TENSOR_VECTORS %d\n"
+                    "#define TENSOR_ALONG_K %d\n#define TENSOR_VECTORS %d\n#define TENSOR_EVEN %d\n"
                     "#define TENSOR_SHIFTED %d\n#define TENSOR_TOTALS %d\n%s",
-                    layout.along == DRX_MATRIX_K, layout.chunks, is_shifted(matrix, own),
+                    layout.along == DRX_MATRIX_K, layout.chunks, even, is_shifted(matrix, own),
                     is_shifted(matrix, other), drx_glsl_matrix_waves_operand);
     drx_glsl_print_named(text, drx_text_string(&named), side == DRX_MATRIX_M ? "a" : "b");
     text->failed |= named.failed;
@@ -57,7 +64,7 @@ static void print_tiling(drx_glsl *glsl, const drx_matrix *matrix, const drx_wav
         {"WAVES_ACROSS", tiling->across},
         {"SLICES", tiling->slices},
         {"TILE_K", tiling->k},
-        {"STAGES", tiling->stages},
+        {"UNITS", glsl->planner->device->compute_units},
         {"SPLITS", tiling->splits},
         {"SHARED_CHUNKS", drx_wave_shared_chunks(matrix, tiling, fragment)},
     };

@@ -2,7 +2,7 @@
 #include "ml/matrix/cores.h"
 #include "ml/tune/choice.h"
 
-enum { MAX_SPLITS = 32 };
+enum { MAX_SPLITS = 32, MAX_SUMS = 128 /* that a thread keeps in registers */ };
 
 drx_wave_operand drx_wave_operand_of(const drx_matrix *matrix, const drx_wave_tiling *tiling,
                                      drx_matrix_axis side)
@@ -39,36 +39,40 @@ uint64_t drx_wave_partial_bytes(const drx_matrix *matrix, const drx_wave_tiling 
 
 static drx_wave_tiling tiling_of(const drx_choice *choice, const drx_matrix *matrix)
 {
-    return (drx_wave_tiling){
+    drx_wave_tiling tiling = {
         .rows = drx_choice_knob(choice, DRX_KNOB_WAVES_ROWS, 32),
         .columns = drx_choice_knob(choice, DRX_KNOB_WAVES_COLUMNS, 32),
         .k = drx_choice_knob(choice, DRX_KNOB_WAVES_CHUNKS, 4) * drx_cores_lanes(matrix),
         .down = drx_choice_knob(choice, DRX_KNOB_WAVES_DOWN, 2),
         .across = drx_choice_knob(choice, DRX_KNOB_WAVES_ACROSS, 2),
         .slices = drx_choice_knob(choice, DRX_KNOB_WAVES_SLICES, 1),
-        .stages = drx_choice_knob(choice, DRX_KNOB_WAVES_STAGES, 1),
         .overlaps = drx_choice_knob(choice, DRX_KNOB_WAVES_OVERLAP, 0),
         .splits = 1,
     };
+    tiling.threads =
+        tiling.down * tiling.across * tiling.slices * choice->planner->matrices.wave_size;
+    return tiling;
 }
 
 static bool can_run(const drx_planner *planner, const drx_matrix *matrix,
                     const drx_wave_tiling *tiling, drx_matrix_shape fragment)
 {
     const drx_device_info *device = planner->device;
-    uint32_t threads = tiling->down * tiling->across * tiling->slices * planner->matrices.wave_size;
     uint32_t lanes = drx_cores_lanes(matrix);
     uint32_t total_bytes = lanes == DRX_CHUNK_BYTES ? (tiling->rows + tiling->columns) * 4 : 0;
     return tiling->rows % (tiling->down * fragment.m) == 0 &&
            tiling->columns % (tiling->across * fragment.n) == 0 &&
            tiling->k % (tiling->slices * fragment.k * (tiling->overlaps ? 2 : 1)) == 0 &&
+           tiling->rows * tiling->columns * tiling->slices <= MAX_SUMS * tiling->threads &&
            tiling->rows % 16 == 0 && tiling->columns % 16 == 0 &&
-           threads % (tiling->k / lanes) == 0 && threads <= device->max_group_threads &&
+           tiling->threads % (tiling->k / lanes) == 0 &&
+           tiling->threads <= device->max_group_threads &&
            drx_wave_shared_chunks(matrix, tiling, fragment) * DRX_CHUNK_BYTES + total_bytes <=
                device->max_groupshared_bytes;
 }
 
-/* Splitting pays only while the tiles alone leave units idle. */
+/* Splitting pays only while the tiles alone leave units idle. Partial sums that would be the
+ * largest thing in a graph's memory must win clearly. */
 static void offer_splits(drx_choice *choice, const drx_matrix *matrix, drx_wave_tiling tiling)
 {
     drx_planner *planner = choice->planner;
@@ -81,10 +85,12 @@ static void offer_splits(drx_choice *choice, const drx_matrix *matrix, drx_wave_
          tiling.splits += 1 + tiling.splits / 8) {
         uint64_t partial = tiling.splits > 1 ? drx_wave_partial_bytes(matrix, &tiling) : 0;
         uint64_t depth = drx_ceil_div(steps, tiling.splits) * tiling.k;
+        double sum_ns = partial ? drx_memory_ns(planner, 2 * partial) : 0;
+        if (planner->spare_bytes && partial > planner->spare_bytes)
+            sum_ns *= 2;
         if (partial <= UINT32_MAX)
             drx_choice_offer(choice, drx_wave_groups(matrix, &tiling),
-                             (uint32_t)DRX_MIN(depth, UINT32_MAX),
-                             partial ? drx_memory_ns(planner, 2 * partial) : 0, tiling.splits);
+                             (uint32_t)DRX_MIN(depth, UINT32_MAX), sum_ns, tiling.splits);
     }
 }
 
