@@ -17,6 +17,7 @@ QUARTER = Target("The same with 4-bit weights, beside float16", 2.5)
 NEIGHBOURS = Target("Matrix-vector, neighbouring sizes")
 QUARTER_NEIGHBOURS = Target("Those with 4-bit weights, beside float16")
 
+MANY_ROWS = Target("Many rows by 4-bit weights")
 ROTATED_BYTES = 512 << 20
 BLOCK = 32  # 4-bit weights along a row that share a scale
 
@@ -44,10 +45,10 @@ def half(size: int, target: Target) -> Work:
     )
 
 
-def quarter(size: int, target: Target) -> Work:
+def quarter(size: int, target: Target, rows: int = 1) -> Work:
     """The peer has the same weights as float16."""
-    (size,) = shrink((size,))
-    x = random((1, size), torch.float16)
+    rows, size = shrink((rows, size))
+    x = random((rows, size), torch.float16)
     codes = random((size, size), torch.int8) >> 4
     scales = random((size, size // BLOCK), torch.float16) / 8
     weights = codes * scales.repeat_interleave(BLOCK, 1)
@@ -81,3 +82,4 @@ def cases() -> Iterator[Case]:
     for size in (8000, 8191):
         yield f"matrix-vector {size}^2 float16", partial(half, size, NEIGHBOURS)
     yield "matrix-vector 8032^2 4-bit", partial(quarter, 8032, QUARTER_NEIGHBOURS)
+    yield "512 rows by 8192^2 4-bit", partial(quarter, 8192, MANY_ROWS, 512)

@@ -9,7 +9,7 @@
 #define SMALL "tiles.float matrix.tile_m=32,matrix.tile_n=32"
 #define LARGE "tiles.float matrix.tile_m=64,matrix.tile_n=64"
 
-extern const char drx_tuning_generic[];
+extern const char drx_tuning_generic[], drx_tuning_hopper[];
 
 static drx_costs costs;
 static const drx_device_info device = {.name = "GPU", .driver = "1.0", .compute_units = 10};
@@ -22,7 +22,7 @@ static drx_status read_table(const char *text, drx_text *foreign)
 
 static void shipped_tables_are_whole(void **state)
 {
-    const char *const texts[] = {drx_tuning_generic};
+    const char *const texts[] = {drx_tuning_generic, drx_tuning_hopper};
     for (size_t i = 0; i < DRX_COUNT(texts); i++) {
         drx_text foreign = {0};
         assert_ok(read_table(texts[i], &foreign));
@@ -34,6 +34,14 @@ static void shipped_tables_are_whole(void **state)
         assert_true(drx_choice_next(&choice));
         assert_int_equal(choice.row->source, DRX_TUNING_ESTIMATED);
     }
+}
+
+static void a_device_gets_the_table_of_its_class(void **state)
+{
+    drx_device_info h100 = {.vendor_id = 0x10de, .device_id = 0x2330};
+    assert_int_equal(drx_costs_shipped(&h100)->rows[0].source, DRX_TUNING_SHIPPED);
+    h100.vendor_id = 0x1002;
+    assert_ptr_equal(drx_costs_shipped(&h100), drx_costs_generic());
 }
 
 static void a_table_prints_as_it_was_read(void **state)
@@ -129,6 +137,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(shipped_tables_are_whole),
+        TEST(a_device_gets_the_table_of_its_class),
         TEST(a_table_prints_as_it_was_read),
         TEST(damage_is_refused_by_its_line),
         TEST(times_are_linear_between_and_past_the_grid),

@@ -44,13 +44,14 @@ void drx_costs_fill(drx_costs *costs, const drx_costs *from)
     }
 }
 
-extern const char drx_tuning_generic[];
+extern const char drx_tuning_generic[], drx_tuning_hopper[];
 
 /* The first class that holds a device is its own. The last holds all. */
 static const struct {
     const char *name, *text;
     uint32_t vendor_id, first_device_id, last_device_id;
 } classes[] = {
+    {"hopper.tuning", drx_tuning_hopper, 0x10de, 0x2300, 0x23ff},
     {"generic.tuning", drx_tuning_generic, 0, 0, 0},
 };
 
