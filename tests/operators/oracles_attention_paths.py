@@ -112,6 +112,14 @@ def decoding(number, draw):
     return in_tier(number, TILINGS[0], Scale=0.25, **fields, plan="attention_merge")
 
 
+def long_walk(number, draw):
+    """Enough new and past keys for the quick weighing, with a bias and some padding."""
+    fields = tokens(draw, 20, 100) | {"BiasTensor": halves(draw, 48)}
+    fields |= {name: halves(draw, 1, 1, 90, 16) for name in ("PastKeyTensor", "PastValueTensor")}
+    fields |= {"MaskTensor": np.array([[170], [20]], "int32"), "MaskType": "key_sequence_end_start"}
+    return in_tier(number, TILINGS[0], HeadCount=1, Scale=0.25, MaskFilterValue=-1e4, **fields)
+
+
 def strided_output(number, draw):
     output = Out(shape=(1, 20, 16), strides=(0, 1, 20))
     return in_tier(number, HeadCount=2, Scale=0.5, OutputTensor=output, **tokens(draw, 20, 9))
@@ -133,4 +141,5 @@ for n in range(len(KERNELS)):
         case = partial(filtered, n, kind, value)
         fixed(PLAIN, f"filtered-{i}-tier{n}", case, quick=(i, n) == (2, 2))
     fixed(GROUPED, f"decoding-tier{n}", partial(decoding, n), quick=n != 1)
+    fixed(PLAIN, f"long-walk-tier{n}", partial(long_walk, n), quick=n == 1)
     fixed(PLAIN, f"strided-output-tier{n}", partial(strided_output, n), quick=False)

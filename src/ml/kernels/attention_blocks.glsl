@@ -7,6 +7,7 @@ const uint THREADS = WAVES * WAVE_SIZE;
 layout(local_size_x = THREADS) in;
 
 #define Block coopmat<float, gl_ScopeSubgroup, UNIT_M, UNIT_N, gl_MatrixUseAccumulator>
+#define Halves coopmat<float16_t, gl_ScopeSubgroup, UNIT_M, UNIT_N, gl_MatrixUseAccumulator>
 #define Left coopmat<float16_t, gl_ScopeSubgroup, UNIT_M, UNIT_K, gl_MatrixUseA>
 #define Right coopmat<float16_t, gl_ScopeSubgroup, UNIT_K, UNIT_N, gl_MatrixUseB>
 #define BY_ROWS gl_CooperativeMatrixLayoutRowMajor
@@ -108,50 +109,55 @@ Block fold_rows(Block block, bool greatest)
 
 #endif
 
-// On NVIDIA's GPUs so far, a thread's element i is in the same row as its element i & 2. Then two
-// elements can stand for all in a block of one number for each row, which saves many registers.
-// Nothing promises that layout, so a kernel looks, and has code for both answers.
+// On NVIDIA's GPUs so far, a thread's element i is in the same row as its element i & 4. Then two
+// elements can stand for all in a block of one number for each row, which saves registers and
+// exponentials. Nothing promises that layout, so each thread looks; the compiler knows the answer.
 bool paired;
 
-float row_number(const in uint row, const in uint column, const in float value, const in uint unused)
+#define stand_in(i) ((i) & 4)
+
+float row_bits(const in uint row, const in uint column, const in float value, const in uint one)
 {
-    return float(row);
+    return uintBitsToFloat(one | row);
 }
 
-bool has_pairs()
+void find_pairs()
 {
+    paired = false;
+#if IN_REGISTERS
     Block rows = Block(0.0);
-    MAP(rows, row_number, 0u);
-    bool found = true;
-    EACH_ELEMENT(rows) found = found && rows[i] == rows[i & 2];
-    return subgroupAll(found);
+    MAP(rows, row_bits, floatBitsToUint(1.0));
+    uint differences = 0u;
+    EACH_ELEMENT(rows) differences |= floatBitsToUint(rows[i]) ^ floatBitsToUint(rows[stand_in(i)]);
+    paired = differences == 0u;
+#endif
 }
 
 // Of a block that is the same along each row, reads only the elements that stand for the rest.
 Block by_row(Block block)
 {
-    if (paired)
-        EACH_ELEMENT(block) block[i] = block[i & 2];
+#if IN_REGISTERS
+    EACH_ELEMENT(block) block[i] = paired ? block[stand_in(i)] : block[i];
+#endif
+    return block;
+}
+
+// Of a block whose sums are in those elements, reads only them.
+Block as_gathered(Block block)
+{
+#if IN_REGISTERS
+    EACH_ELEMENT(block) block[i] = paired && i != stand_in(i) ? 0.0 : block[i];
+#endif
     return block;
 }
 
 // A block with the same sum in each row, in only those elements.
 Block gathered(Block block)
 {
-    if (paired)
-        EACH_ELEMENT(block) if (i != (i & 2)) {
-            block[i & 2] += block[i];
-            block[i] = 0.0;
-        }
-    return block;
-}
-
-// Of a sum of such blocks, reads only those elements.
-Block as_gathered(Block block)
-{
-    if (paired)
-        EACH_ELEMENT(block) if (i != (i & 2)) block[i] = 0.0;
-    return block;
+#if IN_REGISTERS
+    EACH_ELEMENT(block) block[stand_in(i)] += paired && i != stand_in(i) ? block[i] : -0.0;
+#endif
+    return as_gathered(block);
 }
 
 // The blocks of weights that make one left side.

@@ -2,8 +2,8 @@
 // cooperative matrices while the group walks the keys. Waves with no rows only help to load.
 //
 // A row's peak need not be its greatest score, only near enough that no weight overflows float16.
-// So a tile that no mask touches is weighed against the old peak, with one multiply-add and one exp2
-// for each score, and is done again with care only if a weight turns out too great.
+// So if QUICK, a tile that no mask touches is weighed against the old peak, with one multiply-add
+// and one exp2 for each score, and is done again with care only if a weight turns out too great.
 
 const uint ROW_BLOCKS = WAVE_ROWS / UNIT_M, KEY_BLOCKS = TILE_KEYS / UNIT_N;
 const float LOG2_E = 1.44269504;
@@ -15,12 +15,14 @@ const float LIFT = 6.0, HEAVIEST = 65000.0;
 #define EACH_COLUMN_BLOCK HOT for (uint c = 0u; c < COLUMN_BLOCKS; c++)
 
 uint wave_line, wave_row, stage; // the wave's first row, in the tile and among all
+bool has_rows;
 Unpadded unpadded;
 
 Left queries[QUERY_PARTS][ROW_BLOCKS][DEPTH_STEPS];
 Block scores[ROW_BLOCKS][KEY_BLOCKS], sums[ROW_BLOCKS][COLUMN_BLOCKS];
 Block peaks[ROW_BLOCKS];       // the same along a row
 Block bias_scores[ROW_BLOCKS]; // likewise: the product with the keys' bias
+Block fades[ROW_BLOCKS];       // likewise: what the last tile's peak did to earlier weights
 Block totals[ROW_BLOCKS];      // a row adds up to the sum of its weights
 
 void load_queries()
@@ -51,8 +53,8 @@ void multiply_keys(Tile tile)
         }
         HOT for (uint step = 0u; step < DEPTH_STEPS; step++) {
             Right keys;
-            coopMatLoad(keys, staged, stage * TILE_ROOM + b * UNIT_N * KEY_PITCH + step * UNIT_K / 8u,
-                        KEY_PITCH, BY_COLUMNS);
+            uint at = stage * TILE_ROOM + b * UNIT_N * KEY_PITCH + step * UNIT_K / 8u;
+            coopMatLoad(keys, staged, at, KEY_PITCH, BY_COLUMNS);
             HOT for (uint part = 0u; part < QUERY_PARTS; part++)
                 EACH_ROW_BLOCK scores[r][b] =
                     coopMatMulAdd(queries[part][r][step], keys, scores[r][b]);
@@ -68,7 +70,8 @@ bool weigh_quickly()
     EACH_ROW_BLOCK {
         Block shift = by_row(Block(LIFT) - peaks[r] * LOG2_E);
         EACH_KEY_BLOCK {
-            EACH_ELEMENT(shift) scores[r][b][i] = exp2(fma(scores[r][b][i], SCALE * LOG2_E, shift[i]));
+            EACH_ELEMENT(shift)
+                scores[r][b][i] = exp2(fma(scores[r][b][i], SCALE * LOG2_E, shift[i]));
             added[r] = b == 0u ? scores[r][b] : added[r] + scores[r][b];
         }
         added[r] = gathered(added[r]);
@@ -77,28 +80,39 @@ bool weigh_quickly()
     }
     if (!subgroupAll(fits))
         return false;
-    EACH_ROW_BLOCK totals[r] += added[r];
+    EACH_ROW_BLOCK {
+        totals[r] += added[r];
+        fades[r] = Block(1.0);
+    }
     return true;
+}
+
+void fade_sums()
+{
+    EACH_ROW_BLOCK {
+        Block fade = by_row(fades[r]);
+        EACH_COLUMN_BLOCK sums[r][c] *= fade;
+    }
 }
 
 void weigh_carefully()
 {
     EACH_ROW_BLOCK {
-        Block origins = by_row(peaks[r]), fades = origins, added;
-        EACH_KEY_BLOCK EACH_ELEMENT(origins) origins[i] = max(origins[i], scores[r][b][i]);
-        peaks[r] = origins = fold_rows(origins, true);
+        Block old = by_row(peaks[r]), raised = old, origins, added;
+        EACH_KEY_BLOCK EACH_ELEMENT(raised) raised[i] = max(raised[i], scores[r][b][i]);
+        origins = raised = fold_rows(raised, true);
         EACH_ELEMENT(origins) {
             origins[i] = origin_of(origins[i]);
-            fades[i] = exp(fades[i] - origins[i]);
+            fades[r][i] = exp(old[i] - origins[i]);
         }
+        peaks[r] = raised; // not sooner: lavapipe would read `old` from it
         origins = by_row(origins);
-        fades = by_row(fades);
-        EACH_COLUMN_BLOCK sums[r][c] *= fades;
         EACH_KEY_BLOCK {
-            EACH_ELEMENT(origins) scores[r][b][i] = exp2(fma(scores[r][b][i] - origins[i], LOG2_E, LIFT));
+            EACH_ELEMENT(origins)
+                scores[r][b][i] = exp2(fma(scores[r][b][i] - origins[i], LOG2_E, LIFT));
             added = b == 0u ? scores[r][b] : added + scores[r][b];
         }
-        totals[r] = totals[r] * fades + gathered(added);
+        totals[r] = totals[r] * fades[r] + gathered(added);
     }
 }
 
@@ -129,7 +143,7 @@ bool has_unseen(Tile tile)
 {
     if (CAUSAL == 0 && PAST_KEYS == 0u && NEW_KEYS % TILE_KEYS == 0u)
         return false;
-    uint seen = tile.is_new ? new_keys_seen(wave_row) : before;
+    uint seen = seen_of(tile, wave_row);
     return seen < tile.first || seen - tile.first < TILE_KEYS;
 }
 
@@ -148,7 +162,8 @@ float with_term(ELEMENT)
 
 float with_padding(ELEMENT)
 {
-    return is_padding(unpadded, query_of(corner.x + row), corner.z + corner.y + column) ? FILTER : value;
+    uint key = corner.z + corner.y + column;
+    return is_padding(unpadded, query_of(corner.x + row), key) ? FILTER : value;
 }
 
 // Here the corner ends with the tile's first key among the new ones.
@@ -169,7 +184,7 @@ float if_past_seen(ELEMENT)
 void weigh(Tile tile, bool is_first)
 {
     bool terms = has_terms(), padding = has_padding(tile), unseen = has_unseen(tile);
-    if (!(is_first || terms || padding || unseen)) {
+    if (QUICK && !(is_first || terms || padding || unseen)) {
         multiply_keys(tile);
         if (weigh_quickly())
             return;
@@ -185,6 +200,8 @@ void weigh(Tile tile, bool is_first)
     if (unseen && !tile.is_new)
         MAP_SCORES(if_past_seen, tile.first);
     weigh_carefully();
+    if (AHEAD)
+        fade_sums();
 }
 
 void multiply_values()
@@ -210,7 +227,8 @@ void multiply_values()
 #if bias_PRESENT
 float times_value_bias(ELEMENT)
 {
-    return value * bias_load(v_BIAS + key_head * y_size(3) + min(corner.y + column, y_size(3) - 1u));
+    uint element = min(corner.y + column, y_size(3) - 1u);
+    return value * bias_load(v_BIAS + key_head * y_size(3) + element);
 }
 
 // Once the new keys, and no others, have been weighed.
@@ -225,6 +243,8 @@ void add_value_bias()
         }
     }
 }
+#else
+#define add_value_bias()
 #endif
 
 float stored(ELEMENT)
@@ -261,9 +281,8 @@ void store_sums()
 #endif
         EACH_COLUMN_BLOCK {
 #if BY_VECTORS
-            coopMatStore(
-                coopmat<float16_t, gl_ScopeSubgroup, UNIT_M, UNIT_N, gl_MatrixUseAccumulator>(sums[r][c]),
-                staged, (wave_line + r * UNIT_M) * VALUE_PITCH + c * UNIT_N / 8u, VALUE_PITCH, BY_ROWS);
+            uint at = (wave_line + r * UNIT_M) * VALUE_PITCH + c * UNIT_N / 8u;
+            coopMatStore(Halves(sums[r][c]), staged, at, VALUE_PITCH, BY_ROWS);
 #else
             MAP(sums[r][c], stored, uvec3(row, c * UNIT_N, 0u));
 #endif
@@ -281,37 +300,44 @@ void store_sums()
 #endif
 }
 
-void walk(uvec2 tiles, bool has_rows)
+void start_tile(uint number, uint end, bool is_first)
 {
-    EACH_ROW_BLOCK {
-        peaks[r] = Block(MINUS_INFINITY);
-        totals[r] = Block(0.0);
-        EACH_COLUMN_BLOCK sums[r][c] = Block(0.0);
-    }
-    [[dont_unroll]] for (uint number = tiles.x; number < tiles.y; number++) {
-        stage = number % STAGES;
+    barrier();
+    fetch_tile(number + 1u, end);
+    if (has_rows)
+        weigh(tile_at(number), is_first);
+}
+
+// If only one branch scales sums that come round a loop, NVIDIA's compiler keeps two copies of
+// them. So either every tile fades them, even by 1, or, if AHEAD, a turn ends by weighing the next
+// tile. That needs a first tile.
+void walk(uvec2 tiles)
+{
+    stage = 0u;
+    put_tile(stage);
+    if (AHEAD)
+        start_tile(tiles.x, tiles.y, true);
+    [[dont_unroll]] for (uint number = tiles.x; AHEAD || number < tiles.y; number++) {
+        if (!AHEAD)
+            start_tile(number, tiles.y, number == tiles.x);
+        if (has_rows) {
+            if (!AHEAD)
+                fade_sums();
+            multiply_values();
+            if (PAST_KEYS != 0u && number + 1u == min(new_tiles, tiles.y))
+                add_value_bias();
+        }
+        if (number + 1u == tiles.y)
+            break;
         if (STAGES == 1u)
             barrier();
+        stage = (stage + 1u) % STAGES;
         put_tile(stage);
-        barrier();
-        if (number + 1u < tiles.y)
-            fetch_tile(tile_at(number + 1u));
-        Tile tile = tile_at(number);
-        if (has_rows &&
-            (CAUSAL == 0 || !tile.is_new || tile.first < new_keys_seen(wave_row + WAVE_ROWS - 1u))) {
-            weigh(tile, number == tiles.x);
-            multiply_values();
-        }
-#if bias_PRESENT
-        if (has_rows && number + 1u == min(new_tiles, tiles.y))
-            add_value_bias();
-#endif
+        if (AHEAD)
+            start_tile(number + 1u, tiles.y, false);
     }
-#if BY_VECTORS
-    barrier();
-#endif
-    if (has_rows)
-        store_sums();
+    if (PAST_KEYS == 0u && has_rows)
+        add_value_bias();
 }
 
 void main()
@@ -319,30 +345,29 @@ void main()
     if (!find_rows(group_number()))
         return;
     thread = gl_LocalInvocationIndex;
-    new_tiles = tiles_for(new_keys_seen(first_row + TILE_ROWS - 1u), TILE_KEYS);
-    uvec2 tiles = share_of(new_tiles + tiles_for(before, TILE_KEYS));
-    if (tiles.x < tiles.y)
-        fetch_tile(tile_at(tiles.x));
+    uvec2 tiles = start_walk();
+    fetch_tile(tiles.x, tiles.y);
     unpadded = unpadded_part(batch);
     stage_queries();
     prepare_blocks();
+    find_pairs();
 
-    wave_line = gl_SubgroupID * WAVE_ROWS;
+    // Waves with no rows load the first wave's queries, and never use them.
+    has_rows = WAVES * WAVE_ROWS == TILE_ROWS || gl_SubgroupID * WAVE_ROWS < TILE_ROWS;
+    wave_line = has_rows ? gl_SubgroupID * WAVE_ROWS : 0u;
     wave_row = first_row + wave_line;
-    bool has_rows = (WAVES * WAVE_ROWS == TILE_ROWS || wave_line < TILE_ROWS) && is_row(wave_row);
     barrier();
-    if (has_rows)
-        load_queries();
-    if (STAGES == 2u)
-        barrier();
-
-#if IN_REGISTERS && !SOFTWARE
-    if (has_pairs()) {
-        paired = true;
-        walk(tiles, has_rows);
-        return;
+    load_queries();
+    EACH_ROW_BLOCK {
+        peaks[r] = Block(MINUS_INFINITY);
+        totals[r] = Block(0.0);
+        EACH_COLUMN_BLOCK sums[r][c] = Block(0.0);
     }
+    barrier();
+    walk(tiles);
+#if BY_VECTORS
+    barrier();
 #endif
-    paired = false;
-    walk(tiles, has_rows);
+    if (has_rows && is_row(wave_row))
+        store_sums();
 }

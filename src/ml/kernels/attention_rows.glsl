@@ -45,14 +45,9 @@ uint new_keys_seen(uint row)
     return CAUSAL == 1 ? query_of(row) + 1u : NEW_KEYS;
 }
 
-uint keys_seen(uint row)
+uint tiles_for(uint keys)
 {
-    return before + new_keys_seen(row);
-}
-
-uint tiles_for(uint keys, uint tile_keys)
-{
-    return keys / tile_keys + uint(keys % tile_keys != 0u);
+    return keys / TILE_KEYS + uint(keys % TILE_KEYS != 0u);
 }
 
 // This group's tiles, from x up to y. There may be none.
@@ -60,20 +55,6 @@ uvec2 share_of(uint tiles)
 {
     uvec2 ends = uvec2(share, share + 1u);
     return ends * (tiles / SPLITS) + min(ends, tiles % SPLITS);
-}
-
-vec4 key_quad(uint key, uint first)
-{
-    if (key < before)
-        return past_k_quad(batch, key_head, key, first);
-    return key - before < NEW_KEYS ? k_quad(batch, key_head, key - before, first) : vec4(0.0);
-}
-
-vec4 value_quad(uint key, uint first)
-{
-    if (key < before)
-        return past_v_quad(batch, key_head, key, first);
-    return key - before < NEW_KEYS ? v_quad(batch, key_head, key - before, first) : vec4(0.0);
 }
 
 uint result_at(uint row, uint column)

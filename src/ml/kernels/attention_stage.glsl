@@ -1,8 +1,7 @@
 // Staging float16 queries, keys and values in shared memory, in vectors of eight. The next tile of
 // keys and values waits in registers while this one is multiplied.
 //
-// A tile is all new keys or all past ones, and the new come first. What lies past the end of either,
-// or of a head, is staged as zeros and never read from memory.
+// What lies past the last key, or the end of a head, is staged as zeros and never read from memory.
 
 const uint DEPTH_STEPS = (q_size(3) - 1u) / UNIT_K + 1u;
 const uint COLUMN_BLOCKS = (y_size(3) - 1u) / UNIT_N + 1u;
@@ -21,33 +20,15 @@ const uint QUERY_LINES = QUERY_PARTS * TILE_ROWS;
 const uint OPENING_LINES = QUERY_LINES + (bias_PRESENT == 1 ? UNIT_N : 0u);
 
 // Holds in turn: the queries; STAGES tiles of keys and values; the results.
-shared uvec4 staged[max(STAGES * TILE_ROOM, max(OPENING_LINES * KEY_PITCH, TILE_ROWS * VALUE_PITCH))];
+const uint ROWS_ROOM = max(OPENING_LINES * KEY_PITCH, TILE_ROWS * VALUE_PITCH);
+shared uvec4 staged[max(STAGES * TILE_ROOM, ROWS_ROOM)];
 #if KEY_TERMS
 shared float key_terms[STAGES * TILE_KEYS]; // what added_to() gives, which is the same in every row
 #endif
 
-struct Tile {
-    bool is_new;
-    uint first; // among the new keys or the past ones
-    uint count; // of keys from there on, which may pass TILE_KEYS
-};
-
-uint thread, new_tiles;
+uint thread;
 uvec4 next_keys[KEY_TURNS], next_values[VALUE_TURNS];
 float next_terms[TERM_TURNS];
-
-Tile tile_at(uint number)
-{
-    bool is_new = PAST_KEYS == 0u || (NEW_KEYS != 0u && number < new_tiles);
-    uint first = (is_new ? number : number - new_tiles) * TILE_KEYS;
-    return Tile(is_new, first, (is_new ? NEW_KEYS : before) - first);
-}
-
-// Its first key's number, as masks count.
-uint first_key_of(Tile tile)
-{
-    return tile.first + (tile.is_new ? before : 0u);
-}
 
 // The line, and the vector in it, that a thread takes in a turn. The first form leaves the
 // compiler one address and constant offsets.
@@ -65,15 +46,31 @@ bool is_within(uint turn, uint vectors, uint lines)
     return (turn + 1u) * THREADS <= lines * vectors || turn * THREADS + thread < lines * vectors;
 }
 
-#define FETCH(next, tensor, vectors, tile, whole)                                                  \
-    [[unroll]] for (uint turn = 0u; turn < next.length(); turn++) {                                \
-        uvec2 at = place_of(turn, vectors);                                                        \
-        next[turn] = uvec4(0u);                                                                    \
-        if (is_within(turn, vectors, TILE_KEYS) && (whole || at.x < tile.count) &&                 \
-            at.y < tensor##_size(3) / 8u)                                                          \
-            next[turn] =                                                                           \
-                tensor##_read_vector(tensor##_at(batch, key_head, tile.first + at.x, at.y * 8u));  \
-    }
+// Where a head's keys or values lie.
+struct Source {
+    uvec2 base;
+    uint start, stride;
+};
+
+#define SOURCE(name) Source(name##_base, name##_at(batch, key_head, 0u, 0u), name##_stride(2))
+#if !past_k_PRESENT
+#define SOURCE_OF(tensor, tile) SOURCE(tensor)
+#elif !k_PRESENT
+#define SOURCE_OF(tensor, tile) SOURCE(past_##tensor)
+#else
+#define SOURCE_OF(tensor, tile) (tile.is_new ? SOURCE(tensor) : SOURCE(past_##tensor))
+#endif
+
+uvec4 fetch(Source source, Tile tile, uint turn, uint vectors, uint size)
+{
+    const bool whole = PAST_KEYS == 0u && NEW_KEYS % TILE_KEYS == 0u;
+    uvec2 at = place_of(turn, vectors);
+    uint element = source.start + (tile.first + at.x) * source.stride + at.y * 8u;
+    uvec4 vector = uvec4(0u);
+    if (is_within(turn, vectors, TILE_KEYS) && (whole ? 0u : at.x) < tile.count && at.y < size / 8u)
+        vector = q_Vector(address(source.base, element, 2u)).bits;
+    return vector;
+}
 
 #define PUT(next, start, vectors, pitch)                                                           \
     [[unroll]] for (uint turn = 0u; turn < next.length(); turn++) {                                \
@@ -82,23 +79,19 @@ bool is_within(uint turn, uint vectors, uint lines)
             staged[start + at.x * pitch + at.y] = next[turn];                                      \
     }
 
-void fetch_tile(Tile tile)
+// From `end` on, it gives zeros.
+void fetch_tile(uint number, uint end)
 {
-#if k_PRESENT
-    if (tile.is_new) {
-        FETCH(next_keys, k, KEY_VECTORS, tile, NEW_KEYS % TILE_KEYS == 0u)
-        FETCH(next_values, v, VALUE_VECTORS, tile, NEW_KEYS % TILE_KEYS == 0u)
-    }
-#endif
-#if past_k_PRESENT
-    if (!tile.is_new) {
-        FETCH(next_keys, past_k, KEY_VECTORS, tile, false)
-        FETCH(next_values, past_v, VALUE_VECTORS, tile, false)
-    }
-#endif
+    Tile tile = tile_at(number);
+    tile.count = number < end ? tile.count : 0u;
+    Source keys = SOURCE_OF(k, tile), values = SOURCE_OF(v, tile);
+    [[unroll]] for (uint turn = 0u; turn < KEY_TURNS; turn++)
+        next_keys[turn] = fetch(keys, tile, turn, KEY_VECTORS, q_size(3));
+    [[unroll]] for (uint turn = 0u; turn < VALUE_TURNS; turn++)
+        next_values[turn] = fetch(values, tile, turn, VALUE_VECTORS, y_size(3));
 #if KEY_TERMS
     [[unroll]] for (uint turn = 0u; turn < TERM_TURNS; turn++) {
-        uint key = first_key_of(tile) + min(turn * THREADS + thread, tile.count - 1u);
+        uint key = min(first_key_of(tile) + turn * THREADS + thread, KEYS - 1u);
         next_terms[turn] = added_to(batch, key_head * SHARING, 0u, key);
     }
 #endif
@@ -129,7 +122,8 @@ uvec4 opening_vector(uint line, uint first)
                                         : k_BIAS + key_head * q_size(3);
         uvec4 added = bias_read_vector(start + first);
         [[unroll]] for (uint word = 0u; word < 4u; word++)
-            vector[word] = packFloat2x16(unpackFloat2x16(vector[word]) + unpackFloat2x16(added[word]));
+            vector[word] =
+                packFloat2x16(unpackFloat2x16(vector[word]) + unpackFloat2x16(added[word]));
     }
 #endif
     return vector;

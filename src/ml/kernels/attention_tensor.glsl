@@ -18,16 +18,18 @@ float TENSOR_bias(uint head, uint element)
 #endif
 }
 
-// Four elements from `first`, a multiple of 4; those past the head's end are 0.
-vec4 TENSOR_quad(uint batch, uint head, uint token, uint first)
+// Four elements from `first`, a multiple of 4; those past the head's end are 0. `reach` is a
+// constant that `first` is less than.
+vec4 TENSOR_quad_below(uint batch, uint head, uint token, uint first, uint reach)
 {
     vec4 quad = vec4(0.0);
 #if TENSOR_VECTORS
-    if (first >= TENSOR_size(3))
-        return quad;
-    quad = TENSOR_load4(TENSOR_at(batch, head, token, first));
+    // With no branch around it, a load can be in flight beside others.
+    bool inside = reach <= TENSOR_size(3) || first < TENSOR_size(3);
+    uint read = inside ? first : 0u;
+    quad = TENSOR_load4(TENSOR_at(batch, head, token, read));
     [[unroll]] for (uint lane = 0u; lane < 4u; lane++)
-        quad[lane] += TENSOR_bias(head, first + lane);
+        quad[lane] = inside ? quad[lane] + TENSOR_bias(head, read + lane) : 0.0;
 #else
     [[unroll]] for (uint lane = 0u; lane < 4u; lane++)
         if (first + lane < TENSOR_size(3))
@@ -50,5 +52,7 @@ void TENSOR_store_quad(uint at, uint first, vec4 quad)
 }
 #endif
 #else
-#define TENSOR_quad(batch, head, token, first) vec4(0.0)
+#define TENSOR_quad_below(batch, head, token, first, reach) vec4(0.0)
 #endif
+
+#define TENSOR_quad(batch, head, token, first) TENSOR_quad_below(batch, head, token, first, ~0u)

@@ -2,9 +2,10 @@
 // go from memory straight to registers: for the scores, TEAM threads share a key; for the sums, a
 // thread has four columns and one of SLICES slices of the keys. Between those, it has one key.
 
+const uint THREADS = TILE_KEYS;
 layout(local_size_x = THREADS) in;
 
-const uint TILE_KEYS = THREADS, TEAM = 4u, TEAMS = THREADS / TEAM;
+const uint TEAM = 4u, TEAMS = THREADS / TEAM;
 const uint STEPS = (q_size(3) - 1u) / (TEAM * 4u) + 1u;
 const uint SLICES = THREADS / COLUMN_QUADS, SLICE_KEYS = TILE_KEYS / SLICES;
 
@@ -25,14 +26,22 @@ int ordered(int bits)
     return bits < 0 ? bits ^ 0x7fffffff : bits;
 }
 
-// `source` is a constant. Where a whole tile has one source, no branch holds up its loads.
-const uint PAST = 0u, NEW = 1u, MIXED = 2u;
-#define QUAD_OF(role, either, source, key, first)                                                  \
-    (source == PAST  ? past_##role##_quad(batch, key_head, key, first)                             \
-     : source == NEW ? role##_quad(batch, key_head, (key) - before, first)                         \
-                     : either(key, first))
+bool has_key(Tile tile, uint key)
+{
+    return tile.count == TILE_KEYS || key < tile.count;
+}
 
-void multiply_keys(uint first_key, uint source)
+// A key past the end repeats the first one, so that no branch holds up the loads.
+uint token_of(Tile tile, uint key)
+{
+    return tile.first + (has_key(tile, key) ? key : 0u);
+}
+
+#define QUAD_OF(tensor, tile, key, first, reach)                                                   \
+    (tile.is_new ? tensor##_quad_below(batch, key_head, token_of(tile, key), first, reach)         \
+                 : past_##tensor##_quad_below(batch, key_head, token_of(tile, key), first, reach))
+
+void multiply_keys(Tile tile)
 {
     uint member = thread % TEAM;
     HOT for (uint turn = 0u; turn < TEAM; turn++) {
@@ -41,21 +50,21 @@ void multiply_keys(uint first_key, uint source)
         EACH_ROW products[row] = 0.0;
         HOT for (uint step = 0u; step < STEPS; step++) {
             uint at = step * TEAM + member;
-            vec4 quad = QUAD_OF(k, key_quad, source, first_key + key, at * 4u);
+            vec4 quad = QUAD_OF(k, tile, key, at * 4u, STEPS * TEAM * 4u);
             EACH_ROW products[row] += dot(quad, queries[row][at]);
         }
         EACH_ROW parts[row][key][member] = products[row];
     }
 }
 
-void weigh(uint first_key, Unpadded part)
+void weigh(Tile tile, Unpadded part)
 {
-    uint key = first_key + thread;
+    uint key = first_key_of(tile) + thread;
     float scores[TILE_ROWS];
     EACH_ROW {
         uint own = first_row + row;
         vec4 product = parts[row][thread];
-        scores[row] = key < keys_seen(own)
+        scores[row] = tile.first + thread < seen_of(tile, own)
                           ? score_of(product.x + product.y + product.z + product.w, part, batch,
                                      head_of(own), query_of(own), key)
                           : MINUS_INFINITY;
@@ -73,24 +82,25 @@ void weigh(uint first_key, Unpadded part)
     }
 }
 
-void add_values(uint first_key, uint turn, uint source)
+void add_values(Tile tile, uint turn)
 {
     uint key = turn * SLICES + thread / COLUMN_QUADS;
-    vec4 quad = QUAD_OF(v, value_quad, source, first_key + key, thread % COLUMN_QUADS * 4u);
+    vec4 quad = QUAD_OF(v, tile, key, thread % COLUMN_QUADS * 4u, COLUMN_QUADS * 4u);
+    quad = has_key(tile, key) ? quad : vec4(0.0);
     EACH_ROW {
         total[row] += weights[key][row];
         sums[row] += weights[key][row] * quad;
     }
 }
 
-void take_tile(uint first_key, Unpadded part, uint source)
+void take_tile(Tile tile, Unpadded part)
 {
-    multiply_keys(first_key, source);
+    multiply_keys(tile);
     barrier();
-    weigh(first_key, part);
+    weigh(tile, part);
     barrier();
     HOT for (uint turn = 0u; turn < SLICE_KEYS; turn++)
-        add_values(first_key, turn, source);
+        add_values(tile, turn);
 }
 
 void store_rows()
@@ -130,16 +140,16 @@ void main()
     barrier();
 
     Unpadded part = unpadded_part(batch);
-    uvec2 tiles = share_of(tiles_for(keys_seen(first_row + TILE_ROWS - 1u), TILE_KEYS));
-    [[dont_unroll]] for (uint tile = tiles.x; tile < tiles.y; tile++) {
-        uint first_key = tile * TILE_KEYS;
-        if (PAST_KEYS >= TILE_KEYS && tile < before / TILE_KEYS)
-            take_tile(first_key, part, PAST);
-        else if (NEW_KEYS >= TILE_KEYS && first_key >= before &&
-                 first_key - before <= NEW_KEYS - TILE_KEYS)
-            take_tile(first_key, part, NEW);
+    uvec2 tiles = start_walk();
+    [[dont_unroll]] for (uint number = tiles.x; number < tiles.y; number++) {
+        // Each call is compiled for what it knows of its tile.
+        Tile tile = tile_at(number);
+        if (tile.is_new)
+            take_tile(Tile(true, tile.first, tile.count), part);
+        else if (PAST_KEYS >= TILE_KEYS && tile.count >= TILE_KEYS)
+            take_tile(Tile(false, tile.first, TILE_KEYS), part);
         else
-            take_tile(first_key, part, MIXED);
+            take_tile(Tile(false, tile.first, tile.count), part);
     }
     store_rows();
 }

@@ -8,18 +8,37 @@
 const uint ACROSS = 16u, DOWN = TILE_ROWS / 4u, THREADS = ACROSS * DOWN;
 layout(local_size_x = THREADS) in;
 
-const uint TILE_KEYS = ACROSS * 4u, TILE_COLUMNS = ACROSS * 4u * VALUE_RUNS;
+const uint TILE_COLUMNS = ACROSS * 4u * VALUE_RUNS;
 const uint DEPTH = 16u; // the elements of a head, or the values, that are staged at once
 const uint COLUMN_TILES = (y_size(3) - 1u) / TILE_COLUMNS + 1u;
 
 // The spare vector in each pitch spreads transposed writes over the banks.
 const uint ROW_PITCH = DOWN + 1u, KEY_PITCH = ACROSS + 1u, STAGED_KEYS = DEPTH * ROW_PITCH;
 shared vec4 weights[TILE_KEYS * ROW_PITCH];
-// Holds in turn: queries and keys; a number from each thread; values. Each use starts with a barrier.
+// Holds in turn: queries and keys; a number from each thread; values. A barrier starts each use.
 shared vec4 staged[max(STAGED_KEYS + DEPTH * KEY_PITCH, DEPTH * ACROSS * VALUE_RUNS)];
 
 uint thread, down, across, first_column;
 vec4 scores[4], sums[VALUE_RUNS * 4u];
+
+uint keys_seen(uint row)
+{
+    return before + new_keys_seen(row);
+}
+
+vec4 key_quad(uint key, uint first)
+{
+    if (key < before)
+        return past_k_quad(batch, key_head, key, first);
+    return key - before < NEW_KEYS ? k_quad(batch, key_head, key - before, first) : vec4(0.0);
+}
+
+vec4 value_quad(uint key, uint first)
+{
+    if (key < before)
+        return past_v_quad(batch, key_head, key, first);
+    return key - before < NEW_KEYS ? v_quad(batch, key_head, key - before, first) : vec4(0.0);
+}
 
 void stage_transposed(uint start, uint pitch, uint line, vec4 quad)
 {
@@ -127,7 +146,7 @@ void main()
     vec4 peak = vec4(MINUS_INFINITY), total = vec4(0.0);
     [[unroll]] for (uint column = 0u; column < VALUE_RUNS * 4u; column++)
         sums[column] = vec4(0.0);
-    uvec2 tiles = share_of(tiles_for(keys_seen(first_row + TILE_ROWS - 1u), TILE_KEYS));
+    uvec2 tiles = share_of(tiles_for(keys_seen(first_row + TILE_ROWS - 1u)));
     [[dont_unroll]] for (uint tile = tiles.x; tile < tiles.y; tile++) {
         multiply_keys(tile * TILE_KEYS);
         finish_scores(tile * TILE_KEYS, part);

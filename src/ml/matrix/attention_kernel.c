@@ -4,8 +4,9 @@
 #include "ml/matrix/matrix_plan.h"
 #include "ml/tuning.h"
 
-extern const char drx_glsl_attention_rows[], drx_glsl_attention_tiles[], drx_glsl_attention_thin[],
-    drx_glsl_attention_blocks[], drx_glsl_attention_stage[], drx_glsl_attention_cores[];
+extern const char drx_glsl_attention_rows[], drx_glsl_attention_walk[], drx_glsl_attention_tiles[],
+    drx_glsl_attention_thin[], drx_glsl_attention_blocks[], drx_glsl_attention_stage[],
+    drx_glsl_attention_cores[];
 
 enum {
     RUN_COLUMNS = 64, /* that a group of the tiles covers with one run for each thread */
@@ -21,12 +22,15 @@ enum {
 
     LONGEST_HEAD = 256, /* for all but the tiles */
     OCTET = 8,          /* float16 elements in a vector */
+    USUAL_WAVES = 4,
+    QUICK_TILES = 6, /* the fewest that repay the code of a second way to weigh them */
 
     MOST_BAND = 16,    /* key heads whose keys stay in the cache together */
-    SHARE_KEYS = 256,  /* the fewest that repay a share's start and its merge */
+    SHARE_KEYS = 128,  /* the fewest that repay a share's start and its merge */
     SPLIT_KEYS = 1024, /* the fewest that repay the merge's dispatch */
     MOST_SPLITS = 128,
-    GROUPS_PER_UNIT = 2 /* below which the keys are split */
+    UNIT_GROUPS = 2, /* that a compute unit runs at once; fewer, and the keys are split */
+    THIN_GROUPS = 8
 };
 
 static uint32_t rows_of(const drx_attention *of)
@@ -128,28 +132,33 @@ static bool fit_cores(const drx_planner *planner, const drx_attention *of,
     return true;
 }
 
-/* What runs best where there is work for every unit. Registers bound it: longer heads leave room
- * for fewer rows in a wave, or fewer keys. */
-static drx_attention_kernel usual_cores(const drx_attention *of, bool in_registers)
+static drx_attention_kernel usual_cores(const drx_planner *planner, const drx_attention *of,
+                                        bool in_registers)
 {
+    /* Measured on an H100. Registers bound a wave's tile: `tall` has more rows, which suits work
+     * that fills the device and has no bias. */
     static const struct {
         uint32_t longest_head;
-        drx_attention_kernel kernel;
+        drx_attention_kernel tall, other;
     } table[] = {
-        {64, {.rows = 128, .keys = 64, .waves = 4, .stages = 2}},
-        {96, {.rows = 128, .keys = 32, .waves = 4, .stages = 2}},
-        {128, {.rows = 64, .keys = 64, .waves = 4, .stages = 1}},
-        {LONGEST_HEAD, {.rows = 64, .keys = 32, .waves = 4, .stages = 1}},
+        {96, {.rows = 128, .keys = 32, .stages = 2}, {.rows = 64, .keys = 64, .stages = 1}},
+        {128, {.rows = 64, .keys = 32, .stages = 2}, {.rows = 64, .keys = 32, .stages = 1}},
+        {LONGEST_HEAD,
+         {.rows = 64, .keys = 16, .stages = 2},
+         {.rows = 64, .keys = 16, .stages = 1}},
     };
     size_t i = 0;
     while (table[i].longest_head < DRX_MAX(of->head_size, of->value_size))
         i++;
-    drx_attention_kernel kernel = table[i].kernel;
+    drx_attention_kernel kernel = table[i].tall;
+    kernel.path = DRX_ATTENTION_CORES2;
+    if (!in_registers || of->bias || rows_of(of) <= MANY_ROWS ||
+        groups_of(of, &kernel) < drx_matrix_compute_units(planner))
+        kernel = table[i].other;
     kernel.path = in_registers ? DRX_ATTENTION_CORES2 : DRX_ATTENTION_CORES;
-    if (!in_registers || of->bias) {
-        kernel.rows = MANY_ROWS;
-        kernel.stages = 1;
-    }
+    kernel.waves = USUAL_WAVES;
+    while (kernel.rows > FEW_ROWS && kernel.rows / 2 >= rows_of(of))
+        kernel.rows /= 2;
     return kernel;
 }
 
@@ -159,11 +168,7 @@ static bool choose_cores(const drx_planner *planner, const drx_attention *of, dr
     if (tier == DRX_TIER_PORTABLE || !suits_cores(planner, of))
         return false;
     const drx_matrix_shape unit = planner->matrices.halves;
-    *out = usual_cores(of, tier == DRX_TIER_COOPERATIVE2 && unit.n == unit.k);
-    while (out->rows > FEW_ROWS && out->rows / 2 >= rows_of(of))
-        out->rows /= 2;
-    if (out->rows > MANY_ROWS && groups_of(of, out) < drx_matrix_compute_units(planner))
-        out->rows = MANY_ROWS;
+    *out = usual_cores(planner, of, tier == DRX_TIER_COOPERATIVE2 && unit.n == unit.k);
     out->rows = drx_tuning_get(planner->tuning, DRX_KNOB_ATTENTION_ROWS, out->rows);
     out->keys = drx_tuning_get(planner->tuning, DRX_KNOB_ATTENTION_KEYS, out->keys);
     out->waves = drx_tuning_get(planner->tuning, DRX_KNOB_ATTENTION_WAVES, out->waves);
@@ -174,11 +179,15 @@ static bool choose_cores(const drx_planner *planner, const drx_attention *of, dr
 static uint32_t choose_splits(const drx_planner *planner, const drx_attention *of,
                               const drx_attention_kernel *kernel)
 {
-    uint64_t splits =
-        (uint64_t)GROUPS_PER_UNIT * drx_matrix_compute_units(planner) / groups_of(of, kernel);
-    splits = DRX_MIN(splits, DRX_MIN(of->keys / SHARE_KEYS, MOST_SPLITS));
-    if (of->keys < SPLIT_KEYS)
+    uint64_t resident = (uint64_t)drx_matrix_compute_units(planner) *
+                        (kernel->path == DRX_ATTENTION_THIN ? THIN_GROUPS : UNIT_GROUPS);
+    uint64_t splits = DRX_MIN(resident / groups_of(of, kernel), MOST_SPLITS);
+    if (of->keys < SPLIT_KEYS || !splits)
         splits = 1;
+    /* No more shares than the longest one needs. */
+    uint64_t tiles = drx_ceil_div(of->new_keys, kernel->keys) +
+                     drx_ceil_div(of->keys - of->new_keys, kernel->keys);
+    splits = drx_ceil_div(tiles, DRX_MAX(drx_ceil_div(tiles, splits), SHARE_KEYS / kernel->keys));
     splits = drx_tuning_get(planner->tuning, DRX_KNOB_ATTENTION_SPLITS, (uint32_t)splits);
     /* The shares are tensors, whose elements are counted in 32 bits. */
     uint64_t elements =
@@ -197,7 +206,8 @@ drx_status drx_attention_choose(const drx_planner *planner, const drx_attention 
     return DRX_OK;
 }
 
-static void print_cores(drx_glsl *glsl, const drx_attention_kernel *kernel, const drx_tensor *y)
+static void print_cores(drx_glsl *glsl, const drx_attention *of, const drx_attention_kernel *kernel,
+                        const drx_tensor *y)
 {
     const drx_matrix_units *units = &glsl->planner->matrices;
     bool in_registers = kernel->path == DRX_ATTENTION_CORES2;
@@ -213,13 +223,17 @@ static void print_cores(drx_glsl *glsl, const drx_attention_kernel *kernel, cons
     drx_glsl_define(text, "WAVE_SIZE", units->wave_size);
     drx_glsl_define(text, "WAVES", kernel->waves);
     drx_glsl_define(text, "WAVE_ROWS", DRX_MAX(kernel->rows / kernel->waves, units->halves.m));
-    drx_glsl_define(text, "TILE_KEYS", kernel->keys);
     drx_glsl_define(text, "STAGES", kernel->stages);
     drx_glsl_define(text, "WEIGHT_PARTS", weight_parts(glsl->planner));
     drx_text_printf(text, "#define IN_REGISTERS %d\n#define Y_OCTETS %d\n", in_registers,
                     has_octets(y));
     drx_text_printf(text, "#define SOFTWARE %d\n",
                     glsl->planner->device->kind == DRX_DEVICE_SOFTWARE);
+    bool quick = of->keys / kernel->splits / kernel->keys >= QUICK_TILES;
+    /* Weighing ahead measured slower under a causal mask, and in decoding. */
+    bool ahead = quick && !of->causal && kernel->splits == 1 && kernel->rows >= MANY_ROWS;
+    drx_text_printf(text, "#define QUICK bool(%d)\n#define AHEAD bool(%d)\n", quick, ahead);
+    drx_text_puts(text, drx_glsl_attention_walk);
     drx_text_puts(text, drx_glsl_attention_blocks);
     drx_text_puts(text, drx_glsl_attention_stage);
     drx_text_puts(text, drx_glsl_attention_cores);
@@ -230,8 +244,8 @@ static void print_thin(drx_text *text, const drx_attention *of)
     uint32_t quads = 1;
     while (quads * 4 < of->value_size)
         quads *= 2;
-    drx_glsl_define(text, "THREADS", THIN_THREADS);
     drx_glsl_define(text, "COLUMN_QUADS", quads);
+    drx_text_puts(text, drx_glsl_attention_walk);
     drx_text_puts(text, drx_glsl_attention_thin);
 }
 
@@ -251,6 +265,7 @@ drx_status drx_attention_dispatch(drx_glsl *glsl, const drx_attention *attention
                                         [DRX_ATTENTION_CORES] = "attention_cores",
                                         [DRX_ATTENTION_CORES2] = "attention_cores2"};
     drx_glsl_define(&glsl->text, "TILE_ROWS", kernel->rows);
+    drx_glsl_define(&glsl->text, "TILE_KEYS", kernel->keys);
     drx_glsl_define(&glsl->text, "SPLITS", kernel->splits);
     drx_glsl_define(&glsl->text, "BAND", choose_band(attention));
     drx_text_puts(&glsl->text, drx_glsl_attention_rows);
@@ -261,7 +276,7 @@ drx_status drx_attention_dispatch(drx_glsl *glsl, const drx_attention *attention
     } else if (kernel->path == DRX_ATTENTION_THIN) {
         print_thin(&glsl->text, attention);
     } else {
-        print_cores(glsl, kernel, y);
+        print_cores(glsl, attention, kernel, y);
         wave_size = glsl->planner->matrices.wave_size;
     }
     return drx_glsl_dispatch(glsl, names[kernel->path],
