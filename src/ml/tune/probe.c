@@ -223,7 +223,7 @@ drx_status drx_probe_winners(const drx_device *device, const drx_costs *costs,
                              bool wins[DRX_COST_MAX_ROWS])
 {
     static const uint32_t sides[] = {16,  32,   64,   96,   128,  192,  256,  384,   512,
-                                     768, 1024, 1536, 2048, 3072, 4096, 8192, 32768, 131072};
+                                     768, 1024, 1536, 2048, 3072, 4096, 8192, 32768, 49152};
     drx_kind kind = costs->rows[0].kind;
     for (uint32_t k = 64; k <= 4096; k *= 4) {
         for (size_t i = 0; i < DRX_COUNT(sides) * DRX_COUNT(sides); i++) {
