@@ -28,14 +28,15 @@ float read_weight(uint channel, uint tap)
 }
 
 #if CHANNELS_LAST
-// A filter has its taps side by side, and threads want its channels so.
+// A filter has its taps side by side, and threads want its channels so. Rows of odd length
+// spread the writes over the banks.
 const uint GROUP_CHANNELS = ACROSS * LANES, SLABS = (CHANNELS - 1u) / GROUP_CHANNELS + 1u;
 #if LANES >= 4
-shared vec4 weights[TAPS][LANES / 4][ACROSS];
-#define held(tap, across, lane) weights[tap][(lane) / 4u][across][(lane) % 4u]
+shared vec4 weights[TAPS][GROUP_CHANNELS / 4u | 1u];
+#define held(tap, across, lane) weights[tap][(lane) / 4u * ACROSS + (across)][(lane) % 4u]
 #else
-shared float weights[TAPS][LANES][ACROSS];
-#define held(tap, across, lane) weights[tap][lane][across]
+shared float weights[TAPS][GROUP_CHANNELS | 1u];
+#define held(tap, across, lane) weights[tap][(lane) * ACROSS + (across)]
 #endif
 
 void hold_weights(uint first_channel)
@@ -64,11 +65,11 @@ uvec4 load_input(uint plane, uvec3 first, uvec3 reach)
     return inside ? x_read_run(at, WIDTH) : uvec4(0u);
 }
 
-// For TERMS: a load, and then each output (i, j) that has a tap on one of its elements.
+// For TERMS: a load, and then each output (i, j) that has a tap on one of its elements. A term has
+// no loop over its lanes, as a driver takes many seconds to compile hundreds of loops.
 #define load(row, column) bits = load_input(plane, start, uvec3(0u, row, column));
-#define term(i, j, element, tap)                                                                   \
-    [[unroll]] for (uint lane = 0u; lane < LANES; lane++)                                          \
-        sums[i][j][lane] += x_lane_value(bits, (element) + lane) * own_weights[tap][lane];
+#define term(i, j, element, tap, lane)                                                             \
+    sums[i][j][lane] += x_lane_value(bits, element) * own_weights[tap][lane];
 
 void add_window(uint image, uint channel, uvec3 corner)
 {

@@ -9,8 +9,9 @@ enum { BATCH, CHANNEL, DEPTH, ROW, COLUMN };
 
 enum {
     MOST_TAPS = 1024,  /* a longer sum is better shared among threads */
-    SMALL_WINDOW = 12, /* the most taps of several rows that one turn takes */
-    LONG_ROW = 32,     /* and of one row */
+    SMALL_WINDOW = 12, /* taps */
+    MOST_WEIGHTS = 52, /* of several rows, that a thread holds for one turn */
+    LONG_ROW = 32,     /* the most taps of a row that one turn takes */
     BUSY_THREADS = 512 /* on each compute unit */
 };
 
@@ -46,7 +47,7 @@ static uint32_t load_width(const drx_tensor *input, uint32_t d, uint32_t most)
 
 static uint32_t patches_of(const drx_tensor *output, const patches *shape)
 {
-    return (uint32_t)(output->sizes[BATCH] * output->sizes[DEPTH] *
+    return (uint32_t)((uint64_t)output->sizes[BATCH] * output->sizes[DEPTH] *
                       drx_ceil_div(output->sizes[ROW], shape->rows) *
                       drx_ceil_div(output->sizes[COLUMN], shape->columns));
 }
@@ -56,9 +57,14 @@ static void choose_sides(const drx_planner *planner, const drx_convolution *conv
     const drx_tensor *output = &conv->output;
     /* Lavapipe takes seconds to compile a large patch. */
     bool software = planner->device->kind == DRX_DEVICE_SOFTWARE;
-    shape->rows = software || shape->slice_rows == 1 ? 1 : shape->channels_last ? 2 : 4;
+    shape->rows = shape->lanes >= 4 || taps_of(conv) > MOST_WEIGHTS / 2 ? 2 : 4;
+    if (software || shape->slice_rows == 1)
+        shape->rows = 1;
     bool wide = !shape->channels_last || (shape->rows == 1 && shape->slice_columns <= 8);
     shape->columns = wide && !software ? 8 : 4;
+    /* Windows that are a stride apart share few loads, and each load takes registers. */
+    if (shape->channels_last && conv->strides[COLUMN - DEPTH] > 1)
+        shape->columns /= 2;
     uint64_t wanted = (uint64_t)drx_matrix_compute_units(planner) * BUSY_THREADS;
     while (shape->rows * shape->columns > 1 &&
            (uint64_t)patches_of(output, shape) * output->sizes[CHANNEL] / shape->lanes < wanted)
@@ -71,14 +77,24 @@ static void choose_sides(const drx_planner *planner, const drx_convolution *conv
                 output->sizes[COLUMN]);
 }
 
-/* A group takes equal slabs of channels, as wide as a wave if its weights fit shared memory. */
+/* At most, with the padding of each tap's row. */
+static uint32_t staged_bytes(const drx_convolution *conv, uint32_t channels)
+{
+    return taps_of(conv) * (channels + (channels < 4 ? 1 : 4)) * 4;
+}
+
+/* A group takes equal slabs of channels. It stages all their weights, so a large window has narrow
+ * ones. */
 static void shape_by_channels(const drx_planner *planner, const drx_convolution *conv,
                               patches *shape)
 {
     uint32_t units = conv->output.sizes[CHANNEL] / shape->lanes;
-    uint32_t room = planner->device->max_groupshared_bytes / 4 / taps_of(conv) / shape->lanes;
-    uint32_t most = DRX_MIN(DRX_MIN(room, shape->threads), 32);
-    shape->across = (uint32_t)drx_ceil_div(units, drx_ceil_div(units, most));
+    uint32_t most = taps_of(conv) <= SMALL_WINDOW ? 32 : 32 / shape->lanes;
+    while (most > 1 &&
+           staged_bytes(conv, most * shape->lanes) > planner->device->max_groupshared_bytes)
+        most /= 2;
+    uint32_t slabs = (units - 1) / most + 1;
+    shape->across = (units - 1) / slabs + 1;
     shape->threads -= shape->threads % shape->across;
     shape->width = shape->lanes;
 }
@@ -103,18 +119,21 @@ static patches choose_patches(const drx_planner *planner, const drx_convolution 
     uint32_t rows = conv->filter.sizes[ROW], columns = conv->filter.sizes[COLUMN];
     patches shape = {
         .channels_last = channels_last,
-        .slice_rows = rows * columns <= SMALL_WINDOW ? rows : 1,
         .slice_columns = columns <= LONG_ROW ? columns : 1,
         .lanes = 1,
         .threads = DRX_MIN(drx_tuning_get(planner->tuning, DRX_KNOB_DEPTHWISE_THREADS, 128),
                            planner->device->max_group_threads),
     };
     if (shape.channels_last && conv->output.sizes[CHANNEL] == conv->groups) {
-        uint32_t lanes = drx_tuning_get(planner->tuning, DRX_KNOB_DEPTHWISE_LANES, 4);
-        if (lanes * taps_of(conv) * 4 > planner->device->max_groupshared_bytes)
+        /* Fewer lanes are better where they let a thread hold the whole window. */
+        bool narrow = rows * columns > SMALL_WINDOW && rows * columns <= MOST_WEIGHTS / 2;
+        uint32_t lanes = drx_tuning_get(planner->tuning, DRX_KNOB_DEPTHWISE_LANES, narrow ? 2 : 4);
+        while (staged_bytes(conv, lanes) > planner->device->max_groupshared_bytes)
             lanes /= 2;
         shape.lanes = load_width(&conv->input, CHANNEL, lanes);
     }
+    bool fits = columns <= LONG_ROW && rows * columns * shape.lanes <= MOST_WEIGHTS;
+    shape.slice_rows = fits ? rows : 1;
     choose_sides(planner, conv, &shape);
     if (shape.channels_last)
         shape_by_channels(planner, conv, &shape);
@@ -179,10 +198,13 @@ static void print_terms(drx_text *text, const drx_convolution *conv, const patch
             loaded = column - element;
             for (uint32_t n = 0; n < down.outputs * along.outputs; n++) {
                 uint32_t i = n / along.outputs, j = n % along.outputs, y, x;
-                if (find_tap(&down, i, row, &y) && find_tap(&along, j, column, &x))
+                if (!find_tap(&down, i, row, &y) || !find_tap(&along, j, column, &x))
+                    continue;
+                for (uint32_t lane = 0; lane < shape->lanes; lane++)
                     drx_text_printf(text,
-                                    " term(%" PRIu32 ", %" PRIu32 ", %" PRIu32 "u, %" PRIu32 "u)",
-                                    i, j, element, y * along.taps + x);
+                                    " term(%" PRIu32 ", %" PRIu32 ", %" PRIu32 "u, %" PRIu32
+                                    ", %" PRIu32 ")",
+                                    i, j, element + lane, y * along.taps + x, lane);
             }
         }
     }

@@ -76,7 +76,7 @@ static void shape_patches(const drx_planner *planner, const drx_matrix *matrix, 
     uint32_t most = planner->device->kind == DRX_DEVICE_SOFTWARE
                         ? DRX_MAX(MOST_SOFTWARE_TERMS / small->own / (large->along_k ? 1 : 8), 1)
                         : MOST_HELD_BITS / small->own / small->bits;
-    while (matrix->k % depth || block % depth || depth > most)
+    while (depth > 1 && (matrix->k % depth || block % depth || depth > most))
         depth /= 2;
     share->depth = depth;
     narrow(small, small->along_k ? depth : 1);
@@ -130,12 +130,13 @@ static void trim_across(const drx_planner *planner, const drx_matrix *matrix, sh
 static uint32_t threads_for(const drx_planner *planner, const drx_matrix *matrix,
                             const sharing *share)
 {
-    /* The largest group leaves a thread few registers. */
-    bool crowded =
-        matrix->operands.b.block || share->matrix.own * share->vectors.own > MOST_SUMS / 2;
-    uint32_t threads = crowded ? 512 : 1024;
-    threads = drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_THREADS,
-                             share->matrix.along_k ? 128 : threads);
+    /* Across its lines a matrix has few groups, so each is as large as registers allow. Quantised
+     * lines are short. */
+    bool quantized = matrix->operands.b.block;
+    uint32_t threads = quantized ? 128 : 256;
+    if (!share->matrix.along_k)
+        threads = quantized || share->matrix.own * share->vectors.own > MOST_SUMS ? 512 : 1024;
+    threads = drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_THREADS, threads);
     while (threads > planner->device->max_group_threads)
         threads /= 2;
     return threads;
@@ -200,7 +201,8 @@ static uint32_t splits_of(const drx_planner *planner, const drx_matrix *matrix,
                           const sharing *share)
 {
     uint64_t threads = groups_of(matrix, share) * share->parts * share->across;
-    uint64_t room = (uint64_t)drx_matrix_compute_units(planner) * BUSY_THREADS / threads;
+    uint64_t room =
+        (uint64_t)drx_matrix_compute_units(planner) * BUSY_THREADS / DRX_MAX(threads, 1);
     uint32_t rounds = matrix->k / (share->turns * share->parts * share->depth);
     uint64_t splits = DRX_MIN(DRX_MIN(room, rounds / 2), MOST_SPLITS);
     bool pays = splits > 1 && rounds - rounds / splits >= BARRIER_ROUNDS;
