@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -144,6 +144,7 @@ class Graph:
         *outputs: Value,
         fuse: bool = True,
         deterministic: bool = False,
+        execution_flags: Iterable[str] = (),
         device: Device | None = None,
     ) -> CompiledGraph:
         """Compiles all that the outputs depend on. Without `fuse`, each node runs as written."""
@@ -158,7 +159,14 @@ class Graph:
         )
         owned = {node.name: array for node, array in self._owned.items() if node in needed}
         device = device or next((array.device for array in owned.values()), None)
-        function = Function(desc, owned, device=device, deterministic=deterministic, fuse=fuse)
+        function = Function(
+            desc,
+            owned,
+            device=device,
+            deterministic=deterministic,
+            fuse=fuse,
+            execution_flags=execution_flags,
+        )
         tensors = {name: value.tensor for name, value in results.items()}
         inputs = {name: tensor for name in self._inputs if (tensor := desc.inputs[name])}
         ports = [port for name, port in zip(desc.inputs, desc.ports, strict=True) if name in inputs]
