@@ -63,8 +63,6 @@ static drx_status query_flexible(const drx_instance *instance, drx_adapter *adap
     for (uint32_t i = 0; status == DRX_OK && i < count; i++) {
         const drx_matrix_shape step = {all[i].MGranularity, all[i].NGranularity,
                                        all[i].KGranularity};
-        if (MULTIPLIES(all[i], SUBGROUP, FLOAT16, FLOAT32))
-            adapter->matrices.flexible = step;
         if (MULTIPLIES(all[i], WORKGROUP, FLOAT16, FLOAT32))
             add_group_size(&adapter->matrices, all[i].workgroupInvocations, step);
     }
@@ -116,6 +114,5 @@ drx_status drx_matrix_units_query(const drx_instance *instance, drx_adapter *ada
     units->by_groups = has->cooperativeMatrixWorkgroupScope &&
                        has->cooperativeMatrixTensorAddressing && has->cooperativeMatrixBlockLoads;
     units->max_side = second.cooperativeMatrixFlexibleDimensionsMaxDimension;
-    units->reserved_bytes = second.cooperativeMatrixWorkgroupScopeReservedSharedMemory;
     return query_flexible(instance, adapter);
 }

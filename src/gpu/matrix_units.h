@@ -20,13 +20,11 @@ typedef struct drx_matrix_units {
     drx_matrix_shape bytes;  /* int8, summed in int32 */
 
     /* NV_cooperative_matrix2, for float16 summed in float32. */
-    drx_matrix_shape flexible;   /* a wave takes any multiple of this */
     bool in_registers;           /* reductions, conversions and per-element operations */
     bool by_groups;              /* workgroup scope, tensor addressing and block loads */
     drx_matrix_shape group_step; /* a group takes any multiple of this */
     uint32_t group_sizes;        /* the numbers of threads that it may have, ORed */
     uint32_t max_side;
-    uint32_t reserved_bytes; /* of shared memory, in a kernel that uses workgroup scope */
 } drx_matrix_units;
 
 #endif
