@@ -1,26 +1,12 @@
 /* Attention's kernels for devices that need not be here: each must be valid and fit its device. */
-#include "ml/operator.h"
-#include "ml/planner.h"
-#include "shader/spirv.h"
-#include "support/tensors.h"
+#include "machines.h"
 
-#include <directrix/reflection.h>
-
-#include <string.h>
-
-static const struct machine {
-    drx_matrix_units matrices;
-    uint32_t threads, shared_bytes;
-    const char *kernel; /* for float16 heads of whole vectors */
-} machines[] = {
-    {{.wave_size = 32, .halves = {16, 16, 16}, .in_registers = true},
-     1024,
-     48 << 10,
-     "attention_cores2"},
-    {{.wave_size = 64, .halves = {16, 16, 16}}, 1024, 64 << 10, "attention_cores"},
-    {{.wave_size = 16, .halves = {8, 16, 16}}, 1024, 32 << 10, "attention_cores"},
-    {{.wave_size = 8, .halves = {8, 8, 16}}, 128, 16 << 10, "attention_cores"},
-    {{.wave_size = 64, .halves = {16, 16, 16}}, 128, 32 << 10, "attention_cores"},
+static const struct machine machines[] = {
+    {{.wave_size = 32, .halves = {16, 16, 16}, .in_registers = true}, 1024, 48 << 10},
+    {{.wave_size = 64, .halves = {16, 16, 16}}, 1024, 64 << 10},
+    {{.wave_size = 16, .halves = {8, 16, 16}}, 1024, 32 << 10},
+    {{.wave_size = 8, .halves = {8, 8, 16}}, 128, 16 << 10},
+    {{.wave_size = 64, .halves = {16, 16, 16}}, 128, 32 << 10},
 };
 
 static const struct machine least = {.threads = 128, .shared_bytes = 16 << 10};
@@ -31,29 +17,10 @@ typedef struct work {
     bool biased;
 } work;
 
-static void check_kernel(const drx_plan_kernel *kernel, const struct machine *machine)
-{
-    drx_shader *shader;
-    assert_ok(drx_shader_compile(DRX_DESC(drx_shader_desc, .language = DRX_LANGUAGE_GLSL,
-                                          .path = kernel->name, .source = kernel->source),
-                                 &shader));
-    uint64_t bytes;
-    const uint32_t *code = drx_shader_code(shader, &bytes);
-    assert_ok(drx_spv_validate(code, bytes / sizeof *code));
-    const drx_shader_info *info = drx_shader_get_info(shader);
-    assert_true(info->group_size[0] <= machine->threads);
-    assert_true(info->groupshared_bytes > 0 && info->groupshared_bytes <= machine->shared_bytes);
-    drx_shader_release(shader);
-}
-
 /* Eight heads share two. Returns the temporary bytes. */
 static uint64_t check_plan(const struct machine *machine, work of, const char *kernel)
 {
-    const drx_device_info device = {.name = "invented",
-                                    .kind = DRX_DEVICE_DISCRETE,
-                                    .features = UINT64_MAX,
-                                    .max_group_threads = machine->threads,
-                                    .max_groupshared_bytes = machine->shared_bytes};
+    const drx_device_info device = device_of(machine);
     const drx_tensor place = {.data_type = of.type};
     const drx_tensor query = drx_tensor_view(&place, 0, 3, UINTS(2, of.queries, 8 * of.size), NULL);
     const drx_tensor key = drx_tensor_view(&place, 0, 3, UINTS(2, of.keys, 2 * of.size), NULL);
@@ -79,7 +46,8 @@ static void tensor_core_kernels_fit_each_device(void **state)
                                  {DML_TENSOR_DATA_TYPE_FLOAT16, 1, 9000, 128, false}};
     for (size_t m = 0; m < DRX_COUNT(machines); m++)
         for (size_t w = 0; w < DRX_COUNT(works); w++)
-            check_plan(&machines[m], works[w], machines[m].kernel);
+            check_plan(&machines[m], works[w],
+                       machines[m].matrices.in_registers ? "attention_cores2" : "attention_cores");
 }
 
 static void what_tensor_cores_cannot_take_is_portable(void **state)
