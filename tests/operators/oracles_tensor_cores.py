@@ -225,20 +225,38 @@ fixed("CONVOLUTION", "upsampled", upsampled)
 fixed("CONVOLUTION", "long_filter", long_filter, quick=False)
 
 
-@cases("GEMM", quick=1, full=24)
-def groups(draw):
+def by_groups(draw):
     if directrix.default_device().info.kind == "software":
         pytest.skip("lavapipe lacks cooperative matrices of workgroup scope")
+    size = draw.choice([64, 128])
+    return f"{tier(2)},groups.m={size},groups.n={size},groups.threads=128"
+
+
+@cases("GEMM", quick=1, full=24)
+def groups(draw):
     batch, m, k, n = (
         draw.integer(1, 2),
         *(draw.choice([256, 8 * draw.integer(2, 50)]) for _ in "mkn"),
     )
-    size = draw.choice([64, 128])
     return Case(
         ATensor=aligned(draw, "float16", (batch, m, k), special=draw.chance(0.3)),
         BTensor=aligned(draw, "float16", (batch, k, n)),
         CTensor=draw.values("float16", (batch, m, n), broadcast=0.5) if draw.chance() else None,
         OutputTensor=Out(strides=(m * n, n, 1)),
-        tune=f"{tier(2)},groups.m={size},groups.n={size},groups.threads=128",
+        tune=by_groups(draw),
+        plan="product_groups",
+    )
+
+
+@cases("GEMM", quick=0, full=6)
+def groups_with_odd_rows(draw):
+    """Each row ends within 16 bytes, whose rest the driver must neither add nor overwrite."""
+    m, k, n = (2 * draw.integer(8, 150) + 1 for _ in "mkn")
+    k_pitch, n_pitch = k + -k % 8, n + -n % 8
+    return Case(
+        ATensor=Given(draw.values("float16", (m, k), broadcast=0), strides=(k_pitch, 1)),
+        BTensor=Given(draw.values("float16", (k, n), broadcast=0), strides=(1, k_pitch)),
+        OutputTensor=Out(strides=(n_pitch, 1)),
+        tune=by_groups(draw),
         plan="product_groups",
     )
