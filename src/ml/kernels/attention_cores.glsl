@@ -87,12 +87,10 @@ bool weigh_quickly()
     return true;
 }
 
-void fade_sums()
+void fade_sums(uint r)
 {
-    EACH_ROW_BLOCK {
-        Block fade = by_row(fades[r]);
-        EACH_COLUMN_BLOCK sums[r][c] *= fade;
-    }
+    Block fade = by_row(fades[r]);
+    EACH_COLUMN_BLOCK sums[r][c] *= fade;
 }
 
 void weigh_carefully()
@@ -112,6 +110,9 @@ void weigh_carefully()
                 scores[r][b][i] = exp2(fma(scores[r][b][i] - origins[i], LOG2_E, LIFT));
             added = b == 0u ? scores[r][b] : added + scores[r][b];
         }
+#if AHEAD
+        fade_sums(r);
+#endif
         totals[r] = totals[r] * fades[r] + gathered(added);
     }
 }
@@ -200,8 +201,6 @@ void weigh(Tile tile, bool is_first)
     if (unseen && !tile.is_new)
         MAP_SCORES(if_past_seen, tile.first);
     weigh_carefully();
-    if (AHEAD)
-        fade_sums();
 }
 
 void multiply_values()
@@ -315,14 +314,17 @@ void walk(uvec2 tiles)
 {
     stage = 0u;
     put_tile(stage);
-    if (AHEAD)
-        start_tile(tiles.x, tiles.y, true);
-    [[dont_unroll]] for (uint number = tiles.x; AHEAD || number < tiles.y; number++) {
-        if (!AHEAD)
-            start_tile(number, tiles.y, number == tiles.x);
+#if AHEAD
+    start_tile(tiles.x, tiles.y, true);
+    [[dont_unroll]] for (uint number = tiles.x;; number++) {
+#else
+    [[dont_unroll]] for (uint number = tiles.x; number < tiles.y; number++) {
+        start_tile(number, tiles.y, number == tiles.x);
+#endif
         if (has_rows) {
-            if (!AHEAD)
-                fade_sums();
+#if !AHEAD
+            EACH_ROW_BLOCK fade_sums(r);
+#endif
             multiply_values();
             if (PAST_KEYS != 0u && number + 1u == min(new_tiles, tiles.y))
                 add_value_bias();
@@ -333,8 +335,9 @@ void walk(uvec2 tiles)
             barrier();
         stage = (stage + 1u) % STAGES;
         put_tile(stage);
-        if (AHEAD)
-            start_tile(number + 1u, tiles.y, false);
+#if AHEAD
+        start_tile(number + 1u, tiles.y, false);
+#endif
     }
     if (PAST_KEYS == 0u && has_rows)
         add_value_bias();

@@ -232,7 +232,7 @@ static void print_cores(drx_glsl *glsl, const drx_attention *of, const drx_atten
     bool quick = of->keys / kernel->splits / kernel->keys >= QUICK_TILES;
     /* Weighing ahead measured slower under a causal mask, and in decoding. */
     bool ahead = quick && !of->causal && kernel->splits == 1 && kernel->rows >= MANY_ROWS;
-    drx_text_printf(text, "#define QUICK bool(%d)\n#define AHEAD bool(%d)\n", quick, ahead);
+    drx_text_printf(text, "#define QUICK bool(%d)\n#define AHEAD %d\n", quick, ahead);
     drx_text_puts(text, drx_glsl_attention_walk);
     drx_text_puts(text, drx_glsl_attention_blocks);
     drx_text_puts(text, drx_glsl_attention_stage);
