@@ -58,7 +58,12 @@ class Ours:
         fields = {name: describe(value, name in work.owned) for name, value in work.fields.items()}
         desc = ml.Desc(work.operator, **fields)
         return [
-            ml.Function(desc, self.owned, deterministic=work.deterministic)
+            ml.Function(
+                desc,
+                self.owned,
+                deterministic=work.deterministic,
+                execution_flags=work.execution_flags,
+            )
             for _ in range(work.copies)
         ]
 

@@ -34,6 +34,7 @@ class Work:
     peer: Callable[[], object] | None
     is_right: Callable[..., bool]  # takes our outputs, in the order of `fields`
     deterministic: bool = False
+    execution_flags: tuple[str, ...] = ()
     moved: int | None = None  # bytes read and written; default: each tensor's storage once
     flops: int = 0  # if not 0, the rate shown is of these
     in_mean: bool = True  # it counts towards its family's geometric mean, unless it has a target

@@ -8,6 +8,7 @@ from torch.nn.functional import scaled_dot_product_attention as attend
 from work import HALF_TOLERANCE, Case, Target, Work, close, place, random, shrink
 
 PLAIN = Target("Attention, 16 heads of 64, 2,048 tokens", 0.5)
+ROUNDED = Target("The same with half precision allowed, as the peer computes", 0.5)
 NEIGHBOURS = Target("Attention, neighbouring sizes")
 CAUSAL = Target("Causal attention with grouped heads")
 DECODING = Target("A decoding step's attention")
@@ -36,6 +37,7 @@ def plain(batch: int, tokens: int, target: Target, heads: int = 16, size: int = 
         partial(attend, *operands),
         lambda found: agrees(found, *operands),
         flops=4 * q.numel() * q.shape[1],
+        execution_flags=("allow_half_precision_computation",) * (target is ROUNDED),
         target=target,
     )
 
@@ -80,6 +82,9 @@ def cases() -> Iterator[Case]:
     for batch, tokens, target in sizes:
         name = f"attention {batch} x {tokens} tokens, 16 heads of 64"
         yield name, partial(plain, batch, tokens, target)
+    for batch in (1, 4):
+        name = f"attention {batch} x 2048 tokens, 16 heads of 64, half precision"
+        yield name, partial(plain, batch, 2048, ROUNDED)
     heads = f"{HEADS} heads of {SIZE} on {KEY_HEADS}"
     yield f"causal attention 1 x 2048 tokens, {heads}", partial(cached, 1, 0, 2048)
     for batch in (1, 16):

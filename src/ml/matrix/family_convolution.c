@@ -19,8 +19,8 @@ static drx_row rows[] = {
                    "then one group's output channels. Backward, StartPadding and EndPadding crop "
                    "the result, and OutputPadding undoes cropping before it adds zeros; forward, "
                    "it only adds zeros. Bias and FusedActivation apply to those too. Padding, and "
-                   "the gaps that backward strides leave, are multiplied as zeros, so an infinite "
-                   "weight gives NaN there. Its FusedActivation may also be ELEMENT_WISE_CLIP.",
+                   "the gaps that backward strides leave, may be multiplied as zeros, so an infinite "
+                   "weight can give NaN there. Its FusedActivation may also be ELEMENT_WISE_CLIP.",
      .types = DRX_TYPES_FLOAT, DRX_RANKS(3, 5), .shape = float_shape, .takes_epilogue = true,
      .also_fuses = {DML_OPERATOR_ELEMENT_WISE_CLIP},
      DRX_FIELDS(DRX_FIELD(INPUT, InputTensor), DRX_FIELD(INPUT, FilterTensor),
