@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "ml/matrix/matrix_plan.h"
-#include "ml/tuning.h"
+#include "ml/tune/choice.h"
 
 extern const char drx_glsl_attention_rows[], drx_glsl_attention_walk[], drx_glsl_attention_tiles[],
     drx_glsl_attention_thin[], drx_glsl_attention_blocks[], drx_glsl_attention_stage[],
@@ -153,7 +153,7 @@ static drx_attention_kernel usual_cores(const drx_planner *planner, const drx_at
     drx_attention_kernel kernel = table[i].tall;
     kernel.path = DRX_ATTENTION_CORES2;
     if (!in_registers || of->bias || rows_of(of) <= MANY_ROWS ||
-        groups_of(of, &kernel) < drx_matrix_compute_units(planner))
+        groups_of(of, &kernel) < drx_compute_units(planner->device))
         kernel = table[i].other;
     kernel.path = in_registers ? DRX_ATTENTION_CORES2 : DRX_ATTENTION_CORES;
     kernel.waves = USUAL_WAVES;
@@ -179,7 +179,7 @@ static bool choose_cores(const drx_planner *planner, const drx_attention *of, dr
 static uint32_t choose_splits(const drx_planner *planner, const drx_attention *of,
                               const drx_attention_kernel *kernel)
 {
-    uint64_t resident = (uint64_t)drx_matrix_compute_units(planner) *
+    uint64_t resident = (uint64_t)drx_compute_units(planner->device) *
                         (kernel->path == DRX_ATTENTION_THIN ? THIN_GROUPS : UNIT_GROUPS);
     uint64_t splits = DRX_MIN(resident / groups_of(of, kernel), MOST_SPLITS);
     if (of->keys < SPLIT_KEYS || !splits)

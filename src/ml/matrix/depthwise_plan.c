@@ -1,7 +1,7 @@
 /* Sharing out a convolution in which each output channel reads one input channel. */
 #include "ml/matrix/convolution_plan.h"
 #include "ml/matrix/matrix_plan.h"
-#include "ml/tuning.h"
+#include "ml/tune/choice.h"
 
 extern const char drx_glsl_depthwise[];
 
@@ -65,7 +65,7 @@ static void choose_sides(const drx_planner *planner, const drx_convolution *conv
     /* Windows that are a stride apart share few loads, and each load takes registers. */
     if (shape->channels_last && conv->strides[COLUMN - DEPTH] > 1)
         shape->columns /= 2;
-    uint64_t wanted = (uint64_t)drx_matrix_compute_units(planner) * BUSY_THREADS;
+    uint64_t wanted = (uint64_t)drx_compute_units(planner->device) * BUSY_THREADS;
     while (shape->rows * shape->columns > 1 &&
            (uint64_t)patches_of(output, shape) * output->sizes[CHANNEL] / shape->lanes < wanted)
         *(shape->rows > 1 ? &shape->rows : &shape->columns) /= 2;

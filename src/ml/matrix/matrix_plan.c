@@ -54,11 +54,6 @@ drx_status drx_matrix_choose_tier(const drx_planner *planner, drx_matrix_tier *o
                     planner->device->name);
 }
 
-uint32_t drx_matrix_compute_units(const drx_planner *planner)
-{
-    return drx_compute_units(planner->device);
-}
-
 static void declare_quantization(drx_glsl *glsl, const char *name, const drx_quantized *tensor)
 {
     char part[16];

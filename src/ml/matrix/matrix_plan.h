@@ -70,9 +70,6 @@ typedef enum drx_matrix_tier {
  * is refused if the device lacks it. Work that a tier cannot take goes to a lower one. */
 drx_status drx_matrix_choose_tier(const drx_planner *planner, drx_matrix_tier *out);
 
-/* The device's, or a guess where its driver does not say. */
-uint32_t drx_matrix_compute_units(const drx_planner *planner);
-
 /* Defines HOT, the attribute of long loops that a GPU must unroll. */
 void drx_matrix_define_hot(drx_glsl *glsl);
 

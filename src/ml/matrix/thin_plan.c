@@ -1,5 +1,6 @@
 /* Sharing out a product that has too few rows or columns for tiles. */
 #include "ml/matrix/paths.h"
+#include "ml/tune/choice.h"
 
 extern const char drx_glsl_matrix_thin[];
 
@@ -12,7 +13,7 @@ uint32_t drx_matrix_print_thin(drx_glsl *glsl, const drx_matrix *matrix)
                     matrix->y.along != DRX_MATRIX_BATCH;
     /* Enough threads to fill the device, and enough neighbours to fill a memory transaction. */
     uint64_t wanted =
-        drx_ceil_div((uint64_t)drx_matrix_compute_units(glsl->planner) * 2048, outputs);
+        drx_ceil_div((uint64_t)drx_compute_units(glsl->planner->device) * 2048, outputs);
     if (adjacent)
         wanted = DRX_MAX(wanted, 32);
     else if (outputs >= THIN_THREADS)

@@ -1,7 +1,7 @@
 /* Sharing out the product of a matrix and a few vectors. */
 #include "ml/matrix/cores.h"
 #include "ml/matrix/paths.h"
-#include "ml/tuning.h"
+#include "ml/tune/choice.h"
 
 extern const char drx_glsl_matrix_patch[], drx_glsl_matrix_vector[];
 
@@ -89,7 +89,7 @@ static void shape_patches(const drx_planner *planner, const drx_matrix *matrix, 
     uint32_t own = block || small->own > 1 || large->width == 1 ? 4 : 1;
     uint64_t lines = (uint64_t)matrix->batches * large->lines;
     while (own > 1 && (own * small->own > MOST_SUMS ||
-                       lines / own < 2 * (uint64_t)drx_matrix_compute_units(planner)))
+                       lines / own < 2 * (uint64_t)drx_compute_units(planner->device)))
         own /= 2;
     large->own = drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_LINES, own);
 }
@@ -120,7 +120,7 @@ static uint32_t shared_bytes(const sharing *share)
 static void trim_across(const drx_planner *planner, const drx_matrix *matrix, sharing *share)
 {
     const operand *large = &share->matrix;
-    uint64_t wanted = drx_matrix_compute_units(planner) * UINT64_C(7) / 8;
+    uint64_t wanted = drx_compute_units(planner->device) * UINT64_C(7) / 8;
     uint32_t least = large->along_k ? share->across : SECTOR_BITS / (large->width * large->bits);
     while (share->across / 2 * large->own >= large->lines ||
            (share->across > least && groups_of(matrix, share) < wanted))
@@ -202,7 +202,7 @@ static uint32_t splits_of(const drx_planner *planner, const drx_matrix *matrix,
 {
     uint64_t threads = groups_of(matrix, share) * share->parts * share->across;
     uint64_t room =
-        (uint64_t)drx_matrix_compute_units(planner) * BUSY_THREADS / DRX_MAX(threads, 1);
+        (uint64_t)drx_compute_units(planner->device) * BUSY_THREADS / DRX_MAX(threads, 1);
     uint32_t rounds = matrix->k / (share->turns * share->parts * share->depth);
     uint64_t splits = DRX_MIN(DRX_MIN(room, rounds / 2), MOST_SPLITS);
     bool pays = splits > 1 && rounds - rounds / splits >= BARRIER_ROUNDS;
