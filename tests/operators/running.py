@@ -177,12 +177,15 @@ class Run:
     def compile(self):
         owned = {name: p.upload() for name, p in self.inputs.items() if p.tensor.owned}
         with mock.patch.dict(os.environ, {"DRX_TUNE": self.case.tune} if self.case.tune else {}):
-            return ml.Function(
+            function = ml.Function(
                 self.desc,
                 owned,
                 deterministic=self.case.deterministic,
                 execution_flags=self.case.flags,
             )
+            # Lavapipe reads the environment as it compiles the initialiser, on a thread of its own.
+            directrix.default_device().wait()
+        return function
 
     def check(self, function):
         ports = {name: p for name, p in (self.inputs | self.outputs).items() if not p.tensor.owned}
