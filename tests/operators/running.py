@@ -3,6 +3,7 @@
 import os
 from unittest import mock
 
+import directrix
 import numpy as np
 from directrix import ml
 from harness import REGISTRY, Given, Near, Out, Tolerance
