@@ -104,7 +104,7 @@ static void kernels_fit_each_device(void **state)
         const drx_tensor bytes = tensor(DML_TENSOR_DATA_TYPE_UINT8, UINTS(1, 1, 999, 999), NULL);
         const drx_tensor sums = tensor(DML_TENSOR_DATA_TYPE_INT32, bytes.sizes, NULL);
         const drx_inner_operator op = {
-            .desc = *OPERATOR(MATRIX_MULTIPLY_INTEGER, NULL),
+            .desc = *OPERATOR(MATRIX_MULTIPLY_INTEGER, .ATensor = NULL),
             .tensors = (const drx_tensor *[]){&bytes, NULL, &bytes, NULL, &sums}};
         assert_has(plan(how, &op), "product_waves");
     }

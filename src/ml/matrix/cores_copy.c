@@ -14,7 +14,7 @@ bool drx_cores_want_copy(const drx_planner *planner, const drx_matrix *matrix, u
     double terms = (double)matrix->batches * matrix->m * matrix->n * matrix->k;
     return drx_cores_fragment(planner, matrix).m &&
            drx_tuning_get(planner->tuning, DRX_KNOB_MATRIX_COPY,
-                          reuse >= COPY_REUSE && terms >= COPY_TERMS);
+                          reuse >= COPY_REUSE && terms >= (double)COPY_TERMS);
 }
 
 drx_status drx_cores_copy(drx_planner *planner, drx_tensor *tensor, uint32_t inner, uint32_t lanes)

@@ -96,8 +96,8 @@ static void shape_patches(const drx_planner *planner, const drx_matrix *matrix, 
 
 static uint64_t groups_of(const drx_matrix *matrix, const sharing *share)
 {
-    return matrix->batches *
-           drx_ceil_div(share->matrix.lines, (uint64_t)share->across * share->matrix.own);
+    return matrix->batches * drx_ceil_div(share->matrix.lines,
+                                          DRX_MAX((uint64_t)share->across * share->matrix.own, 1));
 }
 
 /* How many bits of a part's number lie within a wave. */
