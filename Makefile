@@ -10,7 +10,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
 .PHONY: site setup-browser setup-models reference install
-.PHONY: wheel wheel-check bench-python
+.PHONY: wheel wheel-check bench-python abi-baseline
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -63,6 +63,9 @@ strict: setup ## Build everything with warnings as errors
 
 layers: all ## Check the layers' order and the public API's rules
 	@$(PYTHON) scripts/check_layers.py --library $(BUILD)/lib/libdirectrix.so
+
+abi-baseline: all ## Make the public headers the baseline; refuses a break without ARGS=--unreleased
+	@$(PYTHON) scripts/abi.py $(BUILD)/lib/libdirectrix.so --refresh $(ARGS)
 
 lint: setup setup-lint ## Run clang-format, clang-tidy, ruff and mypy; FILES="src/ml a.c" picks some
 	@scripts/build.sh $(BUILD) $(if $(FILES),$(if $(filter bindings%,$(FILES)),python,build.ninja),python)

@@ -232,7 +232,7 @@ def main() -> int:
         suites = find_suites(build, Path(scratch))
         # These try the scripts, docs and examples on an ordinary build, which neither run has.
         if options.sanitize or (build / LAYERS).is_dir():
-            ordinary = ("project", "docs", "install", "models")
+            ordinary = ("project", "docs", "install", "models", "abi")
             suites = [suite for suite in suites if suite.name not in ordinary]
         # That suite starts Pythons of its own, which cannot load a library built with ASan.
         if options.sanitize:

@@ -98,7 +98,7 @@ DRX_API const drx_field_info *drx_operator_info_field(const drx_operator_info *i
                                                       uint32_t index);
 
 typedef struct drx_tensor_shape {
-    uint32_t struct_size; /* set by the caller */
+    uint32_t struct_size; /* set by the caller, as in a desc; no more bytes are written */
     uint32_t data_type;   /* DML_TENSOR_DATA_TYPE */
     uint32_t rank;
     uint32_t sizes[DRX_MAX_RANK];

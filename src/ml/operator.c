@@ -1,5 +1,6 @@
 #include "ml/operator.h"
 
+#include "base/desc.h"
 #include "base/error.h"
 
 #include <stdio.h>
@@ -335,7 +336,7 @@ static drx_status infer(reader *from, const DML_OPERATOR_DESC *desc, uint32_t ou
     if (status != DRX_OK)
         return drx_annotate(status, "%s", op->row->info.name);
     found->struct_size = shape->struct_size;
-    *shape = *found;
+    memcpy(shape, found, DRX_MIN(shape->struct_size, sizeof *found));
     return DRX_OK;
 }
 
@@ -344,11 +345,8 @@ drx_status drx_operator_infer_output(const DML_OPERATOR_DESC *desc, uint32_t out
 {
     DRX_REQUIRE(desc);
     DRX_REQUIRE(shape);
-    if (shape->struct_size < sizeof *shape)
-        return drx_fail(DRX_INVALID_ARGUMENT,
-                        "drx_tensor_shape: its size is given as %" PRIu32
-                        "; use sizeof(drx_tensor_shape)",
-                        shape->struct_size);
+    drx_tensor_shape checked;
+    DRX_TRY(DRX_DESC_READ(drx_tensor_shape, &checked, shape));
     drx_operator op = {.inferring = true};
     drx_status status = infer(&(reader){.op = &op}, desc, output, shape);
     drx_arena_free(&op.arena);

@@ -121,7 +121,7 @@ typedef struct engine_buffer {
     drx_buffer *wrapped;
 } engine_buffer;
 
-static engine_buffer engine_new_buffer(VkBufferUsageFlags usage)
+static inline engine_buffer engine_new_buffer(VkBufferUsageFlags usage)
 {
     const VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = ENGINE_BYTES, .usage = usage};
@@ -139,7 +139,7 @@ static engine_buffer engine_new_buffer(VkBufferUsageFlags usage)
     return buffer;
 }
 
-static VkCommandBuffer engine_begin(void)
+static inline VkCommandBuffer engine_begin(void)
 {
     const VkCommandBufferAllocateInfo one = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
                                              engine.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
@@ -150,7 +150,7 @@ static VkCommandBuffer engine_begin(void)
     return commands;
 }
 
-static void engine_run(VkCommandBuffer commands)
+static inline void engine_run(VkCommandBuffer commands)
 {
     const VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
                                      VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
