@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/os.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +15,7 @@ static void store(const char *format, va_list arguments, const char *cause)
 {
     /* An argument may be the current text, so it is not formatted in place. */
     char text[ERROR_CAPACITY];
-    int length = vsnprintf(text, sizeof text, format, arguments);
+    int length = drx_os_format(text, sizeof text, format, arguments);
     if (cause && length >= 0 && length < ERROR_CAPACITY)
         length += snprintf(text + length, sizeof text - (size_t)length, ": %s", cause);
     if (length >= ERROR_CAPACITY)

@@ -30,6 +30,9 @@ const char *drx_os_env(const char *name);
 void *drx_os_utf8_begin(void);
 void drx_os_utf8_end(void *begun);
 
+/* vsnprintf() with a decimal point, whatever the program's locale. */
+int drx_os_format(char *text, size_t size, const char *format, va_list arguments) DRX_PRINTF(3, 0);
+
 typedef void drx_os_function(void);
 
 /* Loads a shared library for good: compilers and drivers do not survive being unloaded. */

@@ -96,6 +96,16 @@ void drx_os_utf8_end(void *begun)
         freelocale(uselocale(begun));
 }
 
+int drx_os_format(char *text, size_t size, const char *format, va_list arguments)
+{
+    /* glibc and musl give a static object for this locale, so it is quick and cannot fail. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t own = uselocale(plain);
+    int length = vsnprintf(text, size, format, arguments);
+    freelocale(uselocale(own));
+    return length;
+}
+
 drx_status drx_os_library_open(const char *path, void **out)
 {
     *out = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);

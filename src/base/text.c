@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/os.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Makes room for `size` more bytes and a NUL. */
@@ -34,13 +34,13 @@ void drx_text_vprintf(drx_text *text, const char *format, va_list arguments)
 {
     va_list copy;
     va_copy(copy, arguments);
-    int length = vsnprintf(NULL, 0, format, copy);
+    int length = drx_os_format(NULL, 0, format, copy);
     va_end(copy);
     if (length < 0)
         text->failed = true;
     else if (reserve(text, (size_t)length))
         text->size +=
-            (size_t)vsnprintf(text->data + text->size, (size_t)length + 1, format, arguments);
+            (size_t)drx_os_format(text->data + text->size, (size_t)length + 1, format, arguments);
 }
 
 void drx_text_printf(drx_text *text, const char *format, ...)
