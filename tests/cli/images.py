@@ -25,14 +25,23 @@ def chunk(kind: bytes, data: bytes) -> bytes:
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
-def write_png(path: Path, pixels: Any, interlaced: bool = False, palette: Any = None) -> None:
+def pack(row: Any, bits: int) -> bytes:
+    if bits >= 8:
+        return bytes(row.tobytes())
+    return np.packbits(np.unpackbits(row, axis=1)[:, -bits:]).tobytes()
+
+
+def write_png(
+    path: Path, pixels: Any, interlaced: bool = False, palette: Any = None, bits: int = 0
+) -> None:
     """Takes (height, width, channels). With an RGBA palette, the one channel holds indices."""
+    bits = bits or 8 * pixels.itemsize
     height, width, channels = pixels.shape
     stored = pixels.astype(pixels.dtype.newbyteorder(">"))
     passes = [stored[y::dy, x::dx] for x, y, dx, dy in ADAM7] if interlaced else [stored]
-    rows = b"".join(b"\0" + row.tobytes() for part in passes if part.size for row in part)
+    rows = b"".join(b"\0" + pack(row, bits) for part in passes if part.size for row in part)
     colour = COLOUR_TYPES[channels] if palette is None else 3
-    header = struct.pack(">IIBBBBB", width, height, 8 * pixels.itemsize, colour, 0, 0, interlaced)
+    header = struct.pack(">IIBBBBB", width, height, bits, colour, 0, 0, interlaced)
     # A gamma of 1 would change the samples in a reader that applied it.
     parts = [chunk(b"IHDR", header), chunk(b"gAMA", struct.pack(">I", 100000))]
     if palette is not None:

@@ -46,6 +46,26 @@ def test_palette_with_transparency(drx):
     assert np.allclose(np.load(drx.folder / "out.npy"), palette[indices[..., 0]] / 255, 0, 1e-6)
 
 
+@pytest.mark.parametrize("bits", [1, 2, 4])
+@pytest.mark.parametrize("has_palette", [False, True])
+def test_png_of_few_bits(drx, bits, has_palette):
+    levels = noise(1) >> (8 - bits)
+    palette = noise(4, shape=(2**bits,)) if has_palette else None
+    write_png(drx.folder / "in.png", levels, (bits == 2) != has_palette, palette, bits)
+    copy(drx, "in.png", "--out", "Out=out.png")
+    expected = palette[levels[..., 0]] if has_palette else as_rgba(levels * (255 // (2**bits - 1)))
+    assert np.array_equal(read_png(drx.folder / "out.png"), expected)
+
+
+def test_big_endian_and_fortran_arrays_as_textures(drx):
+    values = noise(4).astype(">f4")
+    np.save(drx.folder / "in.npy", values)
+    copy(drx, "in.npy", "--out", "Out=out.npy", "--expect", "Out=in.npy")
+    assert np.array_equal(np.load(drx.folder / "out.npy"), values)
+    np.save(drx.folder / "in.npy", np.asfortranarray(values))
+    assert "Fortran order" in copy(drx, "in.npy", "--out", "Out=out.npy", status=1).stderr
+
+
 def test_integer_texture_sees_levels(drx):
     write_png(drx.folder / "in.png", noise(1, np.uint16))
     copy(drx, "in.png", "--out", "Out=out.npy", element="uint")
@@ -115,6 +135,19 @@ def test_damaged_image_leaves_the_output_alone(drx, name):
     (drx.folder / "out.png").write_text("old")
     assert f"cannot read '{name}'" in copy(drx, name, "--out", "Out=out.png", status=1).stderr
     assert (drx.folder / "out.png").read_text() == "old"
+
+
+def test_jpeg_may_have_spare_bytes_and_a_later_version_but_no_gap(drx):
+    write_png(drx.folder / "in.png", noise(3, shape=(32, 32)))
+    copy(drx, "in.png", "--out", "Out=whole.jpg")
+    copy(drx, "whole.jpg", "--out", "Out=whole.png")
+    data = (drx.folder / "whole.jpg").read_bytes()
+    spare = data.replace(b"\xff\xda", b"\0\0\xff\xda", 1)
+    (drx.folder / "spare.jpg").write_bytes(spare.replace(b"JFIF\0\1", b"JFIF\0\2", 1))
+    (drx.folder / "short.jpg").write_bytes(data[:-500] + b"\xff\xd9")
+    refusal = copy(drx, "short.jpg", "--out", "Out=out.png", status=1)
+    assert "premature end of data" in refusal.stderr
+    copy(drx, "spare.jpg", "--expect", "Out=whole.png")
 
 
 def test_expect_shows_and_draws_mismatches(drx):

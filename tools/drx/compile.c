@@ -222,15 +222,27 @@ static bool check_file(const struct files *files, size_t index, const drx_shader
     return output_check(COMMAND, path);
 }
 
-static bool write_file(const struct file *file)
+static bool fill(struct output *output, const struct file *file)
 {
-    struct output output;
-    if (!output_open(COMMAND, file->path, &output))
-        return false;
-    bool ok = file->is_binary && stream_is_terminal(output.file)
-                  ? fail(COMMAND, "will not write binary data to the terminal '%s'", file->path)
-                  : output_write(&output, file->data, file->size);
-    return output_close(&output, ok);
+    if (file->is_binary && stream_is_terminal(output->file))
+        return fail(COMMAND, "will not write binary data to the terminal '%s'", file->path);
+    return output_write(output, file->data, file->size) && output_flush(output);
+}
+
+/* None is put in place until all are whole, so old code keeps its own debug data and rule. */
+static bool write_files(const struct files *files)
+{
+    struct output outputs[MAX_FILES];
+    size_t opened = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < files->count; i++) {
+        ok = output_open(COMMAND, files->items[i].path, &outputs[i]);
+        opened += ok;
+        ok = ok && fill(&outputs[i], &files->items[i]);
+    }
+    for (size_t i = 0; i < opened; i++)
+        ok = output_close(&outputs[i], ok);
+    return ok;
 }
 
 static bool write_outputs(const struct compile_options *self, const drx_shader *shader)
@@ -239,8 +251,7 @@ static bool write_outputs(const struct compile_options *self, const drx_shader *
     bool ok = true;
     for (size_t i = 0; ok && i < files.count; i++)
         ok = check_file(&files, i, shader);
-    for (size_t i = 0; ok && i < files.count; i++)
-        ok = write_file(&files.items[i]);
+    ok = ok && write_files(&files);
 
     uint64_t size = 0;
     const void *code = drx_shader_code(shader, &size);

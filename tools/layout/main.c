@@ -246,9 +246,10 @@ static bool run(struct task *task, struct model *model)
     if (task->output && !output_open(NULL, task->output, &output))
         return false;
     write_document(output.file, task);
-    bool ok = (fflush(output.file) == 0 && !ferror(output.file)) ||
-              fail(NULL, "cannot write to %s", task->output ? task->output : "standard output");
-    return task->output ? output_close(&output, ok) : ok;
+    if (task->output)
+        return output_close(&output, true);
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           fail(NULL, "cannot write to standard output");
 }
 
 int main(int argc, char **argv)

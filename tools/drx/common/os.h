@@ -46,6 +46,7 @@ struct output {
     const char *path;
     const char *temporary; /* NULL for a device or pipe, which is written directly */
     FILE *file;
+    bool is_unnamed; /* it is not called `temporary` until it is complete */
 };
 
 /** Checks, without creating anything, that output_open() has a chance. */
@@ -54,6 +55,9 @@ bool output_check(const char *place, const char *path);
 /** Creates the folders that are missing, too. */
 bool output_open(const char *place, const char *path, struct output *output);
 bool output_write(struct output *output, const void *data, size_t size);
+
+/** Whether all that went to `file` so far has found room. */
+bool output_flush(struct output *output);
 
 /** Puts the file in place if it is `complete`, or else removes it. Gives whether it is in place. */
 bool output_close(struct output *output, bool complete);

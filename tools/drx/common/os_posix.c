@@ -1,6 +1,9 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): O_TMPFILE */
+
 #include "common/os.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -186,6 +189,20 @@ static bool make_folders(const char *place, const char *path)
     return true;
 }
 
+/* A file without a name leaves nothing behind when the process is killed. NULL where the file
+ * system has none, as NFS does not. */
+static FILE *open_unnamed(const char *folder)
+{
+    int descriptor = open(*folder ? folder : ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    return descriptor < 0 ? NULL : allocated(fdopen(descriptor, "wb"));
+}
+
+static bool give_name(FILE *unnamed, const char *path)
+{
+    const char *link = pool_format("/proc/self/fd/%d", fileno(unnamed));
+    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
 bool output_open(const char *place, const char *path, struct output *output)
 {
     *output = (struct output){.place = place, .path = path};
@@ -199,9 +216,14 @@ bool output_open(const char *place, const char *path, struct output *output)
     if (!make_folders(place, path))
         return false;
     output->path = resolve(path, path); /* a link stays a link */
+    const char *folder = path_folder(output->path);
+    static unsigned opened;
     output->temporary =
-        pool_format("%s.drx-%ld-%.0f.tmp", path_folder(output->path), (long)getpid(), clock_ms());
-    output->file = fopen(output->temporary, "wbx");
+        pool_format("%s.drx-%ld-%.0f-%u.tmp", folder, (long)getpid(), clock_ms(), opened++);
+    output->file = path_exists("/proc/self/fd") ? open_unnamed(folder) : NULL;
+    output->is_unnamed = output->file != NULL;
+    if (!output->is_unnamed)
+        output->file = fopen(output->temporary, "wbx");
     if (!output->file)
         return cannot(place, "write", path);
     if (exists)
@@ -215,8 +237,17 @@ bool output_write(struct output *output, const void *data, size_t size)
            cannot(output->place, "write", output->path);
 }
 
+bool output_flush(struct output *output)
+{
+    return (fflush(output->file) == 0 && !ferror(output->file)) ||
+           cannot(output->place, "write", output->path);
+}
+
 bool output_close(struct output *output, bool complete)
 {
+    complete = complete && output_flush(output);
+    if (complete && output->is_unnamed && !give_name(output->file, output->temporary))
+        complete = cannot(output->place, "write", output->path);
     if (fclose(output->file) != 0 && complete)
         complete = cannot(output->place, "write", output->path);
     if (!output->temporary)

@@ -1,10 +1,13 @@
 #include "formats/image.h"
 
-#include <jerror.h>
+#include <errno.h>
 #include <jpeglib.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* After jpeglib.h, whose version decides how the messages are numbered. */
+#include <jerror.h>
 
 enum { QUALITY = 95, EXIF_MARKER = JPEG_APP0 + 1, ORIENTATION_TAG = 0x112, EXIF_ENTRY_SIZE = 12 };
 
@@ -16,10 +19,12 @@ struct errors {
 
 static void on_error(j_common_ptr jpeg)
 {
+    int code = errno;
     struct errors *errors = (struct errors *)jpeg->err;
     char message[JMSG_LENGTH_MAX];
     errors->manager.format_message(jpeg, message);
-    report(errors->place, "cannot %s '%s' as JPEG: %s", errors->verb, errors->path, message);
+    report(errors->place, "cannot %s '%s' as JPEG: %s", errors->verb, errors->path,
+           jpeg->err->msg_code == JERR_FILE_WRITE ? strerror(code) : message);
     longjmp(errors->jump, 1);
 }
 

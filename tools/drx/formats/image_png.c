@@ -62,6 +62,18 @@ bool image_read_png(const char *place, const char *path, FILE *file, struct imag
     return ok;
 }
 
+static void write_bytes(png_structp png, png_bytep data, size_t size)
+{
+    if (!output_write(png_get_io_ptr(png), data, size))
+        png_longjmp(png, 1);
+}
+
+/* output_close() does it. libpng's own would take the output for a FILE. */
+static void skip_flush(png_structp png)
+{
+    (void)png;
+}
+
 static bool encode(png_structp png, png_infop info, const struct image *image)
 {
     static const int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
@@ -85,7 +97,7 @@ bool image_write_png(struct output *output, const struct image *image)
     png_structp png =
         allocated(png_create_write_struct(PNG_LIBPNG_VER_STRING, &context, on_error, on_warning));
     png_infop info = allocated(png_create_info_struct(png));
-    png_init_io(png, output->file);
+    png_set_write_fn(png, output, write_bytes, skip_flush);
     bool ok = encode(png, info, image);
     png_destroy_write_struct(&png, &info);
     return ok;

@@ -4,9 +4,6 @@
 #include "common/os.h"
 #include "embedded.h"
 
-#include <errno.h>
-#include <string.h>
-
 /* Writes with `write`, or else copies `text`. */
 static bool write_file(struct html html, const char *folder, const char *name,
                        void (*write)(const struct html *html), const char *text)
@@ -21,9 +18,7 @@ static bool write_file(struct html html, const char *folder, const char *name,
             write(&html);
         else
             fputs(text, html.out);
-        bool is_whole =
-            !ferror(html.out) || fail(NULL, "cannot write '%s': %s", path, strerror(errno));
-        is_written = output_close(&output, is_whole);
+        is_written = output_close(&output, true);
     }
     pool_rewind(mark);
     return is_written;
