@@ -26,10 +26,10 @@ static void take_blob(dxc_blob *blob, drx_text *text)
     dxc_release(blob);
 }
 
-/* A text's blob may count its NUL. */
-static void end_at_nul(drx_text *text)
+/* A text's blob may count its NUL, and name files as DXC was given them. */
+static void finish_text(drx_text *text)
 {
-    text->size = strlen(drx_text_string(text));
+    text->size = drx_dxc_restore_paths(text->data);
 }
 
 static void take_output(dxc_result *outputs, uint32_t kind, drx_text *text)
@@ -49,7 +49,7 @@ static drx_status take_outputs(dxc_result *outputs, drx_result *result)
     outputs->call->get_error_buffer(outputs, &messages);
     take_blob(code, &result->code);
     take_blob(messages, &result->messages);
-    end_at_nul(&result->messages);
+    finish_text(&result->messages);
     take_output(outputs, DXC_OUT_PDB, &result->debug_data);
     take_output(outputs, DXC_OUT_REFLECTION, &result->reflection_blob);
     if (outcome == DXC_E_OUTOFMEMORY)
@@ -134,7 +134,7 @@ static drx_status disassemble(const session *s, const drx_request *request, drx_
     if (outputs)
         take_output(outputs, DXC_OUT_DISASSEMBLY, &result->disassembly);
     dxc_release(outputs);
-    end_at_nul(&result->disassembly);
+    finish_text(&result->disassembly);
     DRX_TRY(drx_text_status(&result->disassembly));
     return result->disassembly.size ? DRX_OK : fail_call(request, outcome);
 }
@@ -197,7 +197,7 @@ static drx_status compile_in(session *s, const drx_request *request, drx_result 
         suggest_older_rules(s, request, result);
     DRX_TRY(status);
     if (drx_request_gives_text(request)) {
-        end_at_nul(&result->code);
+        finish_text(&result->code);
         return DRX_OK;
     }
     if (request->options.target == DRX_TARGET_DXIL)

@@ -48,6 +48,9 @@ drx_status drx_dxc_command_make(const drx_dxc *dxc, const drx_request *request,
 void drx_dxc_add_word(drx_dxc_command *line, const char *word);
 void drx_dxc_command_free(drx_dxc_command *line);
 
+/* Gives include folders their own spelling again, in text from DXC or NULL. Returns its length. */
+size_t drx_dxc_restore_paths(char *text);
+
 /* Lives on the stack for one call of DXC, so it counts no references. */
 typedef struct drx_dxc_includer {
     dxc_include_handler handler;

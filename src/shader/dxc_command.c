@@ -32,6 +32,43 @@ static void add_option(drx_dxc_command *line, const char *flag, const char *valu
     drx_dxc_add_word(line, value);
 }
 
+/* DXC 1.8.2405 skips an include folder whose name takes two bytes more than it has letters. So it
+ * gets each byte past ASCII as this mark and two digits. */
+#define BYTE_MARK "%~"
+
+static void add_include_folder(drx_dxc_command *line, const char *folder)
+{
+    drx_text ascii = {0};
+    for (const char *at = folder; *at; at++)
+        if (*at & 0x80)
+            drx_text_printf(&ascii, "%s%02X", BYTE_MARK, (unsigned char)*at);
+        else
+            drx_text_append(&ascii, at, 1);
+    if (ascii.failed)
+        line->status = drx_fail_memory();
+    add_option(line, "-I", drx_text_string(&ascii));
+    drx_text_free(&ascii);
+}
+
+size_t drx_dxc_restore_paths(char *text)
+{
+    if (!text)
+        return 0;
+    char *to = text;
+    for (const char *from = text; *from;) {
+        const char *digits = from + (drx_starts_with(from, BYTE_MARK) ? strlen(BYTE_MARK) : 0);
+        if (digits != from && strspn(digits, "89ABCDEF") &&
+            strspn(digits + 1, "0123456789ABCDEF")) {
+            *to++ = (char)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+            from = digits + 2;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+    return (size_t)(to - text);
+}
+
 static void add_register_shifts(drx_dxc_command *line)
 {
     for (unsigned i = 0; DRX_REGISTER_CLASSES[i]; i++) {
@@ -118,7 +155,7 @@ drx_status drx_dxc_command_make(const drx_dxc *dxc, const drx_request *request,
     for (size_t i = 0; i < request->defines.count; i++)
         add_option(line, "-D", request->defines.items[i]);
     for (size_t i = 0; i < request->include_dirs.count; i++)
-        add_option(line, "-I", request->include_dirs.items[i]);
+        add_include_folder(line, request->include_dirs.items[i]);
     add_language_flags(&request->options, line);
     if (request->options.target == DRX_TARGET_DXIL)
         add_dxil_flags(dxc, request, line);

@@ -78,6 +78,7 @@ static drx_status read_include(drx_dxc_includer *files, const wchar_t *wide, drx
     if (!path)
         return drx_fail_memory();
     wcstombs(path, wide, length + 1);
+    drx_dxc_restore_paths(path);
     drx_status status = drx_result_include(files->result, files->request, path, contents);
     if (status == DRX_OK)
         status = inspect(files, path, contents);

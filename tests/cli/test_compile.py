@@ -299,3 +299,20 @@ def test_missing_file_is_named(drx):
 def test_example_in_the_help_works(drx, folder):
     example = drx("compile", "--help").stdout.split("Example:\n")[1].split()
     assert "compute shader" in drx(example[1], ROOT / example[2], *example[3:]).stdout
+
+
+@pytest.mark.parametrize("flags", ["", "-Zi", "--target dxil -Zi --pdb s.pdb", "--preprocess"])
+def test_an_include_folder_with_non_ascii_letters(drx, flags):
+    header = drx.folder / "着色器 éñ/size.h"
+    header.parent.mkdir()
+    header.write_text("static const uint size = 3.5;")
+    (drx.folder / "影 ü.hlsl").write_text(
+        '#include "size.h"\n[numthreads(size, 1, 1)] void main() {}'
+    )
+    line = ("影 ü.hlsl", "-I", header.parent, "-o", "out", "--depfile", "out.d", *flags.split())
+    messages = drx("compile", *line).stderr
+    assert "着色器\\ éñ/size.h" in (drx.folder / "out.d").read_text()
+    if flags == "--preprocess":
+        assert str(header) in (drx.folder / "out").read_text()
+    else:
+        assert f"{header}:1:26: warning: " in messages

@@ -1,8 +1,17 @@
 """Job files as people save them, and what is said about bad ones."""
 
+import json
+
 import numpy as np
 import pytest
 from jobs import buffer, dispatch, expect, from_file, job, printed, scan, show, tensor, write, zeros
+
+INCLUDES = '#include "sub földer\\scale ü.h"\n#include "offset.h"\n'
+BODY = "void main() { Y[0] = Y[0] * SCALE + OFFSET; }\n"
+SHADERS = {
+    "hlsl": INCLUDES + "RWStructuredBuffer<float> Y; [numthreads(1, 1, 1)] " + BODY,
+    "glsl": "#version 450\n" + INCLUDES + "layout(binding = 0) buffer B { float Y[]; };\n" + BODY,
+}
 
 
 def test_a_file_saved_on_windows(drx):
@@ -26,6 +35,27 @@ def test_a_file_saved_on_windows(drx):
     assert printed(result.stdout) == ["1, 2", "3, 4"]
     assert (drx.folder / "résultats/%s.bin").read_bytes() == b"\3\4"
     assert "warning" not in result.stderr
+
+
+@pytest.mark.parametrize("language", SHADERS)
+def test_shaders_saved_on_windows(drx, language):
+    folder = drx.folder / "mes travaux é"
+    texts = {
+        f"着色 器/my shader.{language}": SHADERS[language],
+        "着色 器/sub földer/scale ü.h": "#define SCALE \\\n  2.5\n",
+        "other ñ/offset.h": "#define OFFSET 0.25\n",
+    }
+    work = {
+        "type": language,
+        "sourcePath": f".\\着色 器\\my shader.{language}",
+        "compilerArgs": ["-I", "mes travaux é\\other ñ"],
+    }
+    commands = dispatch("s", **{"Y" if language == "hlsl" else "B": "Y"}), show("Y")
+    texts["my job.json"] = json.dumps(job({"Y": buffer([2])}, *commands, s=work), indent=1)
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8-sig", newline="\r\n")
+    assert printed(drx("run", "mes travaux é/my job.json").stdout) == ["5.25"]
 
 
 @pytest.mark.parametrize(
