@@ -73,7 +73,10 @@ static drx_status create_handle(drx_buffer *buffer, drx_heap heap)
                  VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
     };
-    const VmaAllocationCreateInfo where = placement(heap);
+    VmaAllocationCreateInfo where = placement(heap);
+    /* The best fit would try every gap that alignment has left, though none can serve. */
+    if (info.size < BUFFER_ALIGNMENT)
+        where.flags |= VMA_ALLOCATION_CREATE_STRATEGY_MIN_TIME_BIT;
     VmaAllocationInfo placed;
     DRX_TRY(drx_vk(vmaCreateBufferWithAlignment(device->allocator, &info, &where, BUFFER_ALIGNMENT,
                                                 &buffer->handle, &buffer->memory, &placed),

@@ -70,16 +70,27 @@ static drx_place read_place(const drx_spv *module, const drx_request *request,
 }
 
 /* Resources that share a register, as those of different entry points may, share a binding. */
+static bool clash(const drx_place *other, const drx_place *wanted)
+{
+    return other->settled && other->set == wanted->set && other->binding == wanted->binding &&
+           (!wanted->register_class || other->register_class != wanted->register_class ||
+            other->register_index != wanted->register_index);
+}
+
 static bool is_taken(const drx_places *places, const drx_place *wanted)
 {
-    for (size_t i = 0; i < places->count; i++) {
-        const drx_place *other = &places->items[i];
-        if (other->settled && other->set == wanted->set && other->binding == wanted->binding &&
-            (!wanted->register_class || other->register_class != wanted->register_class ||
-             other->register_index != wanted->register_index))
+    for (size_t i = 0; i < places->count; i++)
+        if (clash(&places->items[i], wanted))
             return true;
-    }
     return false;
+}
+
+/* Bindings are mostly settled in rising order, so one sweep steps over a whole run of them. */
+static void move_to_free_binding(const drx_places *places, drx_place *place)
+{
+    while (is_taken(places, place))
+        for (size_t i = 0; i < places->count; i++)
+            place->binding += clash(&places->items[i], place);
 }
 
 static void settle_class(drx_places *places, char register_class)
@@ -90,8 +101,7 @@ static void settle_class(drx_places *places, char register_class)
             continue;
         if (is_taken(places, place))
             place->binding += CLASS_STEP * rank_of(register_class);
-        while (is_taken(places, place))
-            place->binding++;
+        move_to_free_binding(places, place);
         place->settled = true;
     }
 }
@@ -127,9 +137,10 @@ const drx_place *drx_places_settle(drx_spv *module, drx_places *places, uint32_t
     if (i == places->count && !DRX_PUSH(*places, (drx_place){.variable = variable}))
         return NULL;
     drx_place *place = &places->items[i];
-    if (!place->settled)
-        for (place->binding = 0; is_taken(places, place);)
-            place->binding++;
+    if (!place->settled) {
+        place->binding = 0;
+        move_to_free_binding(places, place);
+    }
     place->settled = true;
     drx_spv_decorate(module, variable, SpvDecorationDescriptorSet, place->set);
     drx_spv_decorate(module, variable, SpvDecorationBinding, place->binding);

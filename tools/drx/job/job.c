@@ -54,17 +54,17 @@ bool job_check_data_file(const struct node *node, const char *path)
 }
 
 /* The index of a name among the keys of one of the job's sections; SIZE_MAX after reporting. */
-static size_t find_name(const struct job *job, const char *section_name, const struct node *node)
+static size_t find_name(const struct job *job, const char *section_name, json_object *indices,
+                        const struct node *node)
 {
     const char *name = NULL;
     if (!node_string(node, &name))
         return SIZE_MAX;
 
+    json_object *index = json_object_object_get(indices, name);
+    if (index)
+        return json_object_get_uint64(index);
     struct node section = {.json = json_object_object_get(job->json, section_name)};
-    for (struct node_iterator entry = {0}; node_next(&section, &entry);) {
-        if (strcmp(entry.node.key, name) == 0)
-            return entry.node.index;
-    }
     struct suggestion suggestion = {.typed = name};
     for (struct node_iterator entry = {0}; node_next(&section, &entry);)
         suggestion_offer(&suggestion, entry.node.key);
@@ -75,13 +75,13 @@ static size_t find_name(const struct job *job, const char *section_name, const s
 
 const struct resource *job_find_resource(const struct job *job, const struct node *node)
 {
-    size_t index = find_name(job, "resources", node);
+    size_t index = find_name(job, "resources", job->resource_indices, node);
     return index == SIZE_MAX ? NULL : &job->resources[index];
 }
 
 const struct dispatchable *job_find_dispatchable(const struct job *job, const struct node *node)
 {
-    size_t index = find_name(job, "dispatchables", node);
+    size_t index = find_name(job, "dispatchables", job->dispatchable_indices, node);
     return index == SIZE_MAX ? NULL : &job->dispatchables[index];
 }
 
@@ -106,8 +106,24 @@ static const struct dispatchable_type *find_dispatchable_type(const struct node 
     return NULL;
 }
 
+static void note_index(json_object **indices, const char *name, size_t index)
+{
+    if (!*indices)
+        *indices = allocated(json_object_new_object());
+    json_put_number(*indices, name, index);
+}
+
+struct resource *job_add_resource(struct job *job, const struct node *node,
+                                  const drx_resource_info *declared)
+{
+    note_index(&job->resource_indices, node->key, job->resource_count);
+    struct resource *self = &job->resources[job->resource_count++];
+    return resource_read(job, node, declared, self) ? self : NULL;
+}
+
 bool job_add_dispatchable(struct job *job, const struct node *node)
 {
+    note_index(&job->dispatchable_indices, node->key, job->dispatchable_count);
     struct dispatchable *self = &job->dispatchables[job->dispatchable_count++];
     *self = (struct dispatchable){.name = node->key, .place = node_place(node)};
     if (!node_object(node))
@@ -166,7 +182,7 @@ bool job_read(struct job *job, const char *path)
     job->dispatchables = pool_alloc(node_count(&dispatchables), sizeof *job->dispatchables);
     job->commands = pool_alloc(node_count(&commands), sizeof *job->commands);
     for (struct node_iterator each = {0}; ok && node_next(&resources, &each);)
-        ok = resource_read(job, &each.node, NULL, &job->resources[job->resource_count++]);
+        ok = job_add_resource(job, &each.node, NULL) != NULL;
     for (struct node_iterator each = {0}; ok && node_next(&dispatchables, &each);)
         ok = job_add_dispatchable(job, &each.node);
     for (struct node_iterator each = {0}; ok && node_next(&commands, &each);)
@@ -242,5 +258,7 @@ void job_release(struct job *job)
         drx_texture_release(job->resources[i].texture);
         drx_sampler_release(job->resources[i].sampler);
     }
+    json_object_put(job->resource_indices);
+    json_object_put(job->dispatchable_indices);
     json_object_put(job->json);
 }

@@ -35,6 +35,7 @@ struct job {
     struct dispatchable *dispatchables;
     struct command *commands;
     size_t resource_count, dispatchable_count, command_count;
+    json_object *resource_indices, *dispatchable_indices; /* by name; NULL while there are none */
 };
 
 /** `job` starts zeroed but for its options, and needs job_release() whatever the outcome. */
@@ -44,6 +45,8 @@ bool job_run(const struct job *job);
 void job_release(struct job *job);
 
 /** For a job that is put together in memory: these read the next item, for which there is room. */
+struct resource *job_add_resource(struct job *job, const struct node *node,
+                                  const drx_resource_info *declared);
 bool job_add_dispatchable(struct job *job, const struct node *node);
 bool job_add_command(struct job *job, const struct node *node);
 

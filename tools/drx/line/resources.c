@@ -14,9 +14,8 @@ struct resource *line_add_resource(struct job *job, const char *name, json_objec
                                    const drx_resource_info *declared)
 {
     json_put(json_object_object_get(job->json, "resources"), name, json);
-    struct resource *resource = &job->resources[job->resource_count++];
     struct node node = {.json = json, .key = name, .is_word = true};
-    return resource_read(job, &node, declared, resource) ? resource : NULL;
+    return job_add_resource(job, &node, declared);
 }
 
 static json_object *initial_values(const struct word *word)
