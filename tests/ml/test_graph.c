@@ -201,6 +201,8 @@ static void malformed_descs_are_refused(void **state)
     sample s;
     REFUSE(s.desc.NodeCount = 0, "graph: NodeCount is 0");
     REFUSE(s.desc.InputCount = UINT32_MAX, "InputCount is 4294967295");
+    REFUSE(s.desc.InputCount = 1 << 24, "InputCount is 16777216; it must be from 0 to 262144");
+    REFUSE(s.desc.OutputCount = 1 << 24, "OutputCount is 16777216; it must be from 1 to 262144");
     REFUSE(s.desc.InputEdges = NULL, "InputEdges is NULL");
     REFUSE(s.nodes[1].Type = DML_GRAPH_NODE_TYPE_INVALID, "Nodes[1]: Type is 0");
     REFUSE(s.nodes[1].Desc = NULL, "Nodes[1]: Desc is NULL");

@@ -8,6 +8,9 @@
 /* Far beyond any real graph. It turns a count that was never set into an error, not a crash. */
 enum { MAX_COUNT = 1 << 24 };
 
+/* Inputs and outputs take memory here though the caller has no array of them, so they are fewer. */
+enum { MAX_PORTS = 1 << 18 };
+
 /* What one of the desc's nodes became. */
 typedef struct entry {
     const char *label;
@@ -29,11 +32,17 @@ typedef struct end {
     uint32_t value;
 } end;
 
+static drx_status check_count(const char *name, uint32_t count, bool required, int most)
+{
+    if (count > (uint32_t)most || (required && !count))
+        return drx_fail(DRX_INVALID_ARGUMENT, "%sCount is %" PRIu32 "; it must be from %d to %d",
+                        name, count, required, most);
+    return DRX_OK;
+}
+
 static drx_status check_array(const char *name, uint32_t count, const void *array, bool required)
 {
-    if (count > MAX_COUNT || (required && !count))
-        return drx_fail(DRX_INVALID_ARGUMENT, "%sCount is %" PRIu32 "; it must be from %d to %d",
-                        name, count, required, MAX_COUNT);
+    DRX_TRY(check_count(name, count, required, MAX_COUNT));
     if (count && !array)
         return drx_fail(DRX_INVALID_ARGUMENT, "%ss is NULL, but %sCount is %" PRIu32, name, name,
                         count);
@@ -314,8 +323,8 @@ static drx_status start(reader *from)
 {
     const DML_GRAPH_DESC *desc = from->desc;
     drx_dag *dag = from->dag;
-    DRX_TRY(check_array("Input", desc->InputCount, desc, false));
-    DRX_TRY(check_array("Output", desc->OutputCount, desc, true));
+    DRX_TRY(check_count("Input", desc->InputCount, false, MAX_PORTS));
+    DRX_TRY(check_count("Output", desc->OutputCount, true, MAX_PORTS));
     DRX_TRY(check_array("Node", desc->NodeCount, desc->Nodes, true));
     dag->input_count = desc->InputCount;
     dag->output_count = desc->OutputCount;
