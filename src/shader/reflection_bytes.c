@@ -20,6 +20,20 @@ static void refuse(stream *s)
         s->status = drx_fail(DRX_INTERNAL_ERROR, "the stored reflection is damaged");
 }
 
+/* Readers index tables by these two enums. */
+static void check_enums(stream *s, drx_scalar_kind scalar, drx_dimension dimension)
+{
+    if ((uint32_t)scalar > DRX_SCALAR_BOOL || (uint32_t)dimension > DRX_DIMENSION_CUBE)
+        refuse(s);
+}
+
+/* Loading a bool that is neither 0 nor 1 is undefined. */
+static void check_flag(stream *s, const bool *flag)
+{
+    if (*(const unsigned char *)flag > 1)
+        refuse(s);
+}
+
 /* Writes `count` items and returns them, or reads and returns a copy; NULL after a failure. */
 static void *transfer(stream *s, const void *items, size_t count, size_t size)
 {
@@ -53,6 +67,8 @@ static drx_member *transfer_members(stream *s, const drx_member *from, uint32_t 
     drx_member *members = transfer(s, from, count, sizeof *members);
     for (uint32_t i = 0; members && i < count; i++) {
         drx_member_info *info = &members[i].info;
+        check_enums(s, info->scalar, DRX_DIMENSION_NONE);
+        check_flag(s, &info->row_major);
         transfer_string(s, &info->name);
         transfer_string(s, &info->type_name);
         info->array_sizes = transfer(s, info->array_sizes, info->array_rank, sizeof(uint32_t));
@@ -65,6 +81,9 @@ static drx_parameter_info *transfer_parameters(stream *s, drx_parameter_info *fr
 {
     drx_parameter_info *parameters = transfer(s, from, count, sizeof *parameters);
     for (uint32_t i = 0; parameters && i < count; i++) {
+        check_enums(s, parameters[i].scalar, DRX_DIMENSION_NONE);
+        check_flag(s, &parameters[i].system_value);
+        check_flag(s, &parameters[i].per_primitive);
         transfer_string(s, &parameters[i].name);
         transfer_string(s, &parameters[i].semantic);
     }
@@ -88,6 +107,16 @@ static drx_resource *transfer_resources(stream *s, drx_resource *from, uint32_t 
     drx_resource *resources = transfer(s, from, count, sizeof *resources);
     for (uint32_t i = 0; resources && i < count; i++) {
         drx_resource_info *info = &resources[i].info;
+        const bool *flags[] = {&info->writable,
+                               &info->layered,
+                               &info->multisampled,
+                               &info->has_sampler,
+                               &info->has_counter,
+                               &resources[i].compared,
+                               &resources[i].wants_point_filter};
+        for (size_t f = 0; f < DRX_COUNT(flags); f++)
+            check_flag(s, flags[f]);
+        check_enums(s, info->scalar, info->dimension);
         transfer_string(s, &info->name);
         if (info->layout)
             info->layout =

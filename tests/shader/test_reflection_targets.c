@@ -1,4 +1,5 @@
 /* One form for both targets. Expected values are read off the sources. */
+#include "shader/reflect.h"
 #include "shaders.h"
 
 #include <json-c/json.h>
@@ -338,6 +339,27 @@ static void flags_leave_dxil_reflection_alone(void **state)
     }
 }
 
+static void stored_values_out_of_range_are_refused(void **state)
+{
+    const size_t places[] = {
+        offsetof(drx_resource, info.scalar), offsetof(drx_resource, info.dimension),
+        offsetof(drx_resource, info.writable), offsetof(drx_resource, compared)};
+    drx_resource one = {.info.name = "One"};
+    drx_text bytes = {0};
+    assert_ok(drx_reflection_write(&(drx_reflection){.resources = {&one, 1, 1}}, &bytes));
+    char *stored = bytes.data + bytes.size - sizeof "One" - sizeof one;
+    for (size_t i = 0; i < DRX_COUNT(places); i++) {
+        drx_reflection damaged = {0}, sound = {0};
+        stored[places[i]] = 5;
+        assert_fails(drx_reflection_read(&bytes, &damaged), DRX_INTERNAL_ERROR, "is damaged");
+        stored[places[i]] = 1;
+        assert_ok(drx_reflection_read(&bytes, &sound));
+        drx_reflection_free(&damaged);
+        drx_reflection_free(&sound);
+    }
+    drx_text_free(&bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -345,7 +367,7 @@ int main(void)
         TEST(members_are_described_alike),       TEST(dxil_has_wave_sizes),
         TEST(a_library_lists_its_entry_points),  TEST(dxil_has_nodes),
         TEST(glsl_keeps_its_own_terms),          TEST(json_holds_it_all_and_survives_the_cache),
-        TEST(flags_leave_dxil_reflection_alone),
+        TEST(flags_leave_dxil_reflection_alone), TEST(stored_values_out_of_range_are_refused),
     };
     return RUN_TESTS(tests);
 }
