@@ -9,6 +9,7 @@ option(DRX_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(DRX_COMMAND "Build the drx command; the tests need it" ${PROJECT_IS_TOP_LEVEL})
 option(DRX_WERROR "Treat warnings as errors" OFF)
 option(DRX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(DRX_FUZZ "Build the tests of tests/fuzz with libFuzzer; needs clang and DRX_SANITIZE" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)
@@ -32,6 +33,9 @@ if(DRX_SANITIZE)
     # It also binds __cxa_throw at start, so libstdc++ must be loaded by then for DXC to throw.
     add_link_options(-fsanitize=address,undefined LINKER:--disable-new-dtags)
     link_libraries(-Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
+endif()
+if(DRX_FUZZ)
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-fsanitize=fuzzer-no-link>)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -9,7 +9,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 .PHONY: all setup setup-lint setup-dialects demo test-programs test sanitize strict layers lint format \
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
-.PHONY: site setup-browser setup-models reference install
+.PHONY: fuzz site setup-browser setup-models reference install
 .PHONY: wheel wheel-check bench-python abi-baseline
 .NOTPARALLEL:
 
@@ -57,6 +57,12 @@ operator-docs: all ## Write docs/operators.md from the operator table
 sanitize: setup ## Run the C and command tests under ASan and UBSan; takes ONLY too
 	@scripts/build.sh $(BUILD)/sanitize -DDRX_SANITIZE=ON all test_programs
 	@$(PYTHON) scripts/run_tests.py $(BUILD)/sanitize --sanitize --only '$(ONLY)'
+
+fuzz: all ## Fuzz the parsers briefly and repeatably, or for FUZZ_SECONDS each; takes ONLY, REPLAY
+	@scripts/setup.sh fuzz
+	@scripts/build_fuzzer.sh $(BUILD)/fuzz
+	@$(PYTHON) tests/fuzz/run.py $(BUILD) --only '$(ONLY)' $(FUZZ_SECONDS:%=--seconds %) \
+		$(if $(REPLAY),--replay '$(REPLAY)')
 
 strict: setup ## Build everything with warnings as errors
 	@scripts/build.sh $(BUILD)/strict -DDRX_WERROR=ON all

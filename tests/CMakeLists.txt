@@ -35,3 +35,5 @@ foreach(source IN LISTS sources)
     add_dependencies(test_programs ${name})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,23 @@
+# Every build describes these files, for clang-tidy. Only one with DRX_FUZZ can link them.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tools/drx)
+target_compile_definitions(fuzz_targets PUBLIC _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
+target_compile_options(fuzz_targets PRIVATE -Wall -Wextra -Wno-unused-parameter
+    -Wno-missing-field-initializers)
+target_link_libraries(fuzz_targets PUBLIC directrix_internal)
+if(NOT DRX_FUZZ)
+    return()
+endif()
+
+file(GLOB command CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/drx/common/*.c
+    ${PROJECT_SOURCE_DIR}/tools/drx/formats/*.c ${PROJECT_SOURCE_DIR}/tools/drx/job/*.c
+    ${PROJECT_SOURCE_DIR}/tools/drx/shader/*.c)
+add_executable(fuzzer ${command})
+target_include_directories(fuzzer SYSTEM PRIVATE ${DRX_PNG_INCLUDE})
+target_link_libraries(fuzzer PRIVATE fuzz_targets directrix_internal ${DRX_PNG_LIBRARY} JPEG::JPEG)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+foreach(name drx_cache_get drx_device_get_info drx_device_matrices drx_program_create path_exists)
+    target_link_options(fuzzer PRIVATE LINKER:--wrap=${name})
+endforeach()
+add_dependencies(fuzzer drx-compiler)
