@@ -62,9 +62,9 @@ typedef enum drx_status {
     DRX_NOT_FOUND = 3,        /* a file, device or compiler is missing */
     DRX_OUT_OF_MEMORY = 4,    /* on the host or the device */
     DRX_IO_ERROR = 5,
-    DRX_COMPILE_ERROR = 6, /* the text is the compiler's, as file:line:column: message */
-    DRX_TIMEOUT = 7,       /* the work goes on; wait again */
-    DRX_DEVICE_LOST = 8,
+    DRX_COMPILE_ERROR = 6,  /* the text is the compiler's, as file:line:column: message */
+    DRX_TIMEOUT = 7,        /* the work goes on; wait again */
+    DRX_DEVICE_LOST = 8,    /* all later work on the device fails so too; releases still work */
     DRX_INTERNAL_ERROR = 9, /* a fault in Directrix or the driver */
     DRX_CANCELLED = 10      /* by drx_list_cancel(), or by a progress callback */
 } drx_status;

@@ -86,14 +86,21 @@ const char *drx_os_env(const char *name)
 
 void *drx_os_utf8_begin(void)
 {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    /* Kept for life: the C library would load and unload its files each time. */
+    static drx_mutex mutex = DRX_MUTEX_INIT;
+    static locale_t kept;
+    drx_mutex_lock(&mutex);
+    if (!kept)
+        kept = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t utf8 = kept;
+    drx_mutex_unlock(&mutex);
     return utf8 ? uselocale(utf8) : NULL;
 }
 
 void drx_os_utf8_end(void *begun)
 {
     if (begun)
-        freelocale(uselocale(begun));
+        uselocale(begun);
 }
 
 int drx_os_format(char *text, size_t size, const char *format, va_list arguments)

@@ -125,6 +125,7 @@ drx_status drx_vulkan_buffer_wrap(drx_device *device, const drx_vulkan_buffer_de
     *out = NULL;
     DRX_REQUIRE(device);
     DRX_REQUIRE(desc);
+    DRX_TRY(drx_device_check(device));
     drx_vulkan_buffer_desc given;
     DRX_TRY(DRX_DESC_READ(drx_vulkan_buffer_desc, &given, desc));
     const char *label = given.label ? given.label : "unnamed";

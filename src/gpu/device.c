@@ -180,6 +180,21 @@ drx_device *drx_device_share(drx_device *device)
     return device;
 }
 
+drx_status drx_device_result(drx_device *device, VkResult result, const char *action)
+{
+    if (result == VK_ERROR_DEVICE_LOST)
+        atomic_store(&device->lost, true);
+    return drx_vk(result, action);
+}
+
+drx_status drx_device_check(const drx_device *device)
+{
+    if (atomic_load(&device->lost))
+        return drx_fail(DRX_DEVICE_LOST, "the device was lost; a shader may have faulted or run "
+                                         "too long. Release its objects and open it again");
+    return DRX_OK;
+}
+
 drx_attachment *drx_device_tuning(drx_device *device)
 {
     return &device->tuning;

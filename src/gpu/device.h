@@ -20,11 +20,15 @@ struct drx_device {
     drx_attachment tuning;
     drx_mutex buffers_mutex; /* guards this list and its buffers' marks; see addresses.c */
     struct drx_buffer *buffers;
+    atomic_bool lost;     /* for good: a driver need not say so twice */
     uint64_t timeout_ns;  /* for waits that take none */
     uint32_t print_words; /* these two are as in drx_adaptation */
     _Atomic uint32_t print_sites;
     /* Staging memory taken since submission `staging_mark`; see buffer_contents.c. */
     _Atomic uint64_t staged_bytes, staging_mark;
 };
+
+/* As drx_vk(), for the calls that can find the device lost. */
+drx_status drx_device_result(drx_device *device, VkResult result, const char *action);
 
 #endif

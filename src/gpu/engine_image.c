@@ -86,6 +86,7 @@ drx_status drx_vulkan_image_wrap(drx_device *device, const drx_vulkan_image_desc
     *out = NULL;
     DRX_REQUIRE(device);
     DRX_REQUIRE(desc);
+    DRX_TRY(drx_device_check(device));
     drx_vulkan_image_desc given;
     DRX_TRY(DRX_DESC_READ(drx_vulkan_image_desc, &given, desc));
     drx_texture_desc shape = {.label = given.label ? given.label : "unnamed"};

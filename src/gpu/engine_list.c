@@ -58,6 +58,7 @@ drx_status drx_vulkan_list_begin(drx_list *list, VkCommandBuffer commands)
 {
     DRX_REQUIRE(list);
     DRX_REQUIRE(commands);
+    DRX_TRY(drx_device_check(list->device));
     drx_recording *recording = list->recording;
     if (!list->device->instance.borrowed)
         return drx_fail(DRX_INVALID_ARGUMENT,

@@ -12,6 +12,9 @@
 drx_device *drx_device_share(drx_device *device);
 drx_buffer *drx_buffer_share(drx_buffer *buffer);
 
+/* DRX_DEVICE_LOST once any call has found it so. */
+drx_status drx_device_check(const drx_device *device);
+
 const drx_matrix_units *drx_device_matrices(const drx_device *device);
 
 /* What a layer above keeps with a device. `data` starts as NULL, and is released with the device.

@@ -57,9 +57,12 @@ static drx_status create_messenger(drx_instance *instance)
                        VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
         .pfnUserCallback = log_message,
     };
-    return drx_vk(instance->vk.CreateDebugUtilsMessengerEXT(instance->handle, &info, NULL,
-                                                            &instance->messenger),
-                  "turning validation on");
+    VkDebugUtilsMessengerEXT messenger;
+    DRX_TRY(
+        drx_vk(instance->vk.CreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &messenger),
+               "turning validation on"));
+    instance->messenger = messenger;
+    return DRX_OK;
 }
 
 /* `driver` is NULL for the system's. */

@@ -138,6 +138,7 @@ drx_status drx_kernel_create(drx_device *device, const drx_kernel_desc *desc, dr
     *out = NULL;
     DRX_REQUIRE(device);
     DRX_REQUIRE(desc);
+    DRX_TRY(drx_device_check(device));
     drx_kernel_desc wanted;
     DRX_TRY(DRX_DESC_READ(drx_kernel_desc, &wanted, desc));
 

@@ -227,6 +227,7 @@ drx_status drx_list_submit(drx_list *list, drx_fence **fence)
     if (fence)
         *fence = NULL;
     DRX_REQUIRE(list);
+    DRX_TRY(drx_device_check(list->device));
     DRX_TRY(drx_list_check_labels(list));
     drx_fence *end = fence ? DRX_NEW(drx_fence) : NULL;
     if (fence && !end)

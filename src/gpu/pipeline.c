@@ -153,9 +153,11 @@ static drx_status create_set_layout(drx_pipeline *pipeline, const drx_shader *sh
     DRX_TRY(count_descriptors(pipeline, &info));
     if (pipeline->pushes_descriptors)
         info.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR;
-    return drx_vk(
-        device->vk.CreateDescriptorSetLayout(device->handle, &info, NULL, &pipeline->set_layout),
-        "creating its descriptor layout");
+    VkDescriptorSetLayout layout;
+    DRX_TRY(drx_vk(device->vk.CreateDescriptorSetLayout(device->handle, &info, NULL, &layout),
+                   "creating its descriptor layout"));
+    pipeline->set_layout = layout;
+    return DRX_OK;
 }
 
 static drx_status create_update(drx_pipeline *pipeline,
@@ -183,10 +185,13 @@ static drx_status create_update(drx_pipeline *pipeline,
         .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
         .pipelineLayout = pipeline->layout,
     };
+    VkDescriptorUpdateTemplate update;
     VkResult result =
-        device->vk.CreateDescriptorUpdateTemplate(device->handle, &info, NULL, &pipeline->update);
+        device->vk.CreateDescriptorUpdateTemplate(device->handle, &info, NULL, &update);
     drx_free(entries);
-    return drx_vk(result, "creating its descriptor template");
+    DRX_TRY(drx_vk(result, "creating its descriptor template"));
+    pipeline->update = update;
+    return DRX_OK;
 }
 
 static drx_status create_pipeline_layout(drx_pipeline *pipeline, const drx_shader_info *about,
@@ -203,8 +208,11 @@ static drx_status create_pipeline_layout(drx_pipeline *pipeline, const drx_shade
         .pushConstantRangeCount = about->push_constant_bytes || options->view_offsets,
         .pPushConstantRanges = &constants,
     };
-    return drx_vk(device->vk.CreatePipelineLayout(device->handle, &info, NULL, &pipeline->layout),
-                  "creating its layout");
+    VkPipelineLayout layout;
+    DRX_TRY(drx_vk(device->vk.CreatePipelineLayout(device->handle, &info, NULL, &layout),
+                   "creating its layout"));
+    pipeline->layout = layout;
+    return DRX_OK;
 }
 
 static drx_status create_layout(drx_pipeline *pipeline, const drx_shader *shader,

@@ -66,12 +66,40 @@ static void retire(drx_queue *queue, uint64_t number)
     drx_mutex_unlock(&queue->retiring);
 }
 
-static void retire_ended(drx_device *device)
+/* Submission `known` has ended, even if the driver has no memory to say how many more have. */
+static void retire_ended(drx_device *device, uint64_t known)
 {
     uint64_t ended;
-    if (device->vk.GetSemaphoreCounterValue(device->handle, device->queue.timeline, &ended) ==
-        VK_SUCCESS)
-        retire(&device->queue, ended);
+    VkResult result =
+        device->vk.GetSemaphoreCounterValue(device->handle, device->queue.timeline, &ended);
+    if (result == VK_ERROR_DEVICE_LOST)
+        atomic_store(&device->lost, true);
+    retire(&device->queue, result == VK_SUCCESS ? ended : known);
+}
+
+static VkResult wait_for(drx_device *device, uint64_t number, uint64_t timeout_ns)
+{
+    const VkSemaphoreWaitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+        .semaphoreCount = 1,
+        .pSemaphores = &device->queue.timeline,
+        .pValues = &number,
+    };
+    return device->vk.WaitSemaphores(device->handle, &info, timeout_ns);
+}
+
+/* A wait that ran out of memory has not waited, and what comes next frees what the work uses. On a
+ * lost device the wait returns, and nothing runs any more. */
+static void drain(drx_device *device)
+{
+    enum { TRIES = 1000 };
+    for (int i = 0; i < TRIES; i++) {
+        VkResult result = device->instance.borrowed
+                              ? wait_for(device, atomic_load(&device->queue.submitted), DRX_FOREVER)
+                              : device->vk.DeviceWaitIdle(device->handle);
+        if (result != VK_ERROR_OUT_OF_HOST_MEMORY && result != VK_ERROR_OUT_OF_DEVICE_MEMORY)
+            return;
+    }
 }
 
 void drx_queue_close(drx_device *device)
@@ -79,11 +107,7 @@ void drx_queue_close(drx_device *device)
     drx_queue *queue = &device->queue;
     if (!queue->timeline)
         return;
-    /* If this fails the device is lost, and then nothing runs any more either. */
-    if (device->instance.borrowed)
-        (void)drx_queue_settle(device, atomic_load(&queue->submitted), DRX_FOREVER);
-    else
-        device->vk.DeviceWaitIdle(device->handle);
+    drain(device);
     retire(queue, UINT64_MAX);
     device->vk.DestroySemaphore(device->handle, queue->timeline, NULL);
     drx_mutex_destroy(&queue->mutex);
@@ -132,22 +156,17 @@ drx_status drx_queue_submit(drx_device *device, const drx_batch *batch, uint64_t
     if (queue->unlock)
         queue->unlock(queue->lock_user, queue->handle);
 
-    retire_ended(device);
-    return drx_vk(result, "submitting work");
+    retire_ended(device, 0);
+    return drx_device_result(device, result, "submitting work");
 }
 
 drx_status drx_queue_settle(drx_device *device, uint64_t number, uint64_t timeout_ns)
 {
-    const VkSemaphoreWaitInfo info = {
-        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-        .semaphoreCount = 1,
-        .pSemaphores = &device->queue.timeline,
-        .pValues = &number,
-    };
-    DRX_TRY(drx_vk(device->vk.WaitSemaphores(device->handle, &info, timeout_ns),
-                   "waiting for the device"));
-    retire_ended(device);
-    return DRX_OK;
+    DRX_TRY(drx_device_check(device));
+    DRX_TRY(
+        drx_device_result(device, wait_for(device, number, timeout_ns), "waiting for the device"));
+    retire_ended(device, number);
+    return drx_device_check(device);
 }
 
 drx_status drx_queue_wait(drx_device *device, uint64_t number, uint64_t timeout_ns)

@@ -39,6 +39,7 @@ static void destroy(drx_object *object)
 
 drx_status drx_recording_create(drx_device *device, drx_recording **out)
 {
+    DRX_TRY(drx_device_check(device));
     drx_recording *recording = drx_object_new(sizeof *recording, device, destroy);
     if (!recording)
         return DRX_OUT_OF_MEMORY;
@@ -163,6 +164,7 @@ static drx_status continue_in_new_pool(drx_recording *recording)
 
 drx_status drx_recording_begin(drx_recording *recording)
 {
+    DRX_TRY(drx_device_check(recording->object.device));
     if (recording->open)
         return recording->for_engine || ++recording->pool_commands < POOL_COMMANDS
                    ? DRX_OK

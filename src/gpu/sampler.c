@@ -222,8 +222,10 @@ static drx_status create_handle(drx_sampler *sampler, const drx_sampler_desc *de
         sampler->filtering = desc->filter >= DRX_FILTER_MINIMUM_MIN_MAG_MIP_POINT
                                  ? DRX_FILTERING_MIN_MAX
                                  : DRX_FILTERING_LINEAR;
-    return drx_vk(device->vk.CreateSampler(device->handle, &info, NULL, &sampler->handle),
-                  "creating it");
+    VkSampler handle;
+    DRX_TRY(drx_vk(device->vk.CreateSampler(device->handle, &info, NULL, &handle), "creating it"));
+    sampler->handle = handle;
+    return DRX_OK;
 }
 
 static void destroy(drx_object *object)
@@ -269,6 +271,7 @@ drx_status drx_sampler_create(drx_device *device, const drx_sampler_desc *desc, 
     DRX_REQUIRE(out);
     *out = NULL;
     DRX_REQUIRE(device);
+    DRX_TRY(drx_device_check(device));
     drx_sampler_desc wanted;
     DRX_TRY(DRX_DESC_READ(drx_sampler_desc, &wanted, desc));
     drx_sampler *sampler;

@@ -286,6 +286,9 @@ static drx_status prepare(drx_sequence *sequence, const drx_latch_use *use, drx_
         DRX_TRY(drx_tracker_keep(&recording->tracker, (drx_object *)use->latch));
     }
     DRX_TRY(drx_list_prepare(list, sequence->accesses.items, sequence->accesses.count));
+    /* For emit_loop(), so that only the driver can fail there. */
+    if (!DRX_RESERVE(recording->segments, 4) || !DRX_RESERVE(recording->command_pools, 2))
+        return drx_fail_memory();
     return prepare_times(sequence, loop);
 }
 

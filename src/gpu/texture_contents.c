@@ -203,6 +203,7 @@ drx_status drx_texture_create(drx_device *device, const drx_texture_desc *desc, 
     *out = NULL;
     DRX_REQUIRE(device);
     DRX_REQUIRE(desc);
+    DRX_TRY(drx_device_check(device));
     drx_texture_desc wanted;
     DRX_TRY(DRX_DESC_READ(drx_texture_desc, &wanted, desc));
     if (!wanted.data != !wanted.data_size)

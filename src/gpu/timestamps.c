@@ -45,9 +45,9 @@ drx_status drx_list_timestamp(drx_list *list, uint32_t *out_index)
 
 static drx_status read_ticks(drx_device *device, VkQueryPool pool, uint32_t query, uint64_t *ticks)
 {
-    return drx_vk(device->vk.GetQueryPoolResults(device->handle, pool, query, 1, sizeof *ticks,
-                                                 ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT),
-                  "reading a timestamp");
+    VkResult result = device->vk.GetQueryPoolResults(device->handle, pool, query, 1, sizeof *ticks,
+                                                     ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT);
+    return drx_device_result(device, result, "reading a timestamp");
 }
 
 drx_status drx_time_between(drx_device *device, VkQueryPool from_pool, uint32_t from,

@@ -96,6 +96,7 @@ typedef struct drx_device_functions {
 /* Sets the error text for a result other than VK_SUCCESS; `action` reads "creating a buffer". */
 drx_status drx_vk_fail(VkResult result, const char *action);
 
+/* A failed call leaves its results undefined, so a handle is stored only after this passes. */
 static inline drx_status drx_vk(VkResult result, const char *action)
 {
     return result == VK_SUCCESS ? DRX_OK : drx_vk_fail(result, action);

@@ -104,6 +104,7 @@ drx_status drx_list_set_work_graph(drx_list *list, const D3D12_SET_WORK_GRAPH_DE
 {
     DRX_REQUIRE(list);
     DRX_REQUIRE(desc);
+    DRX_TRY(drx_device_check(drx_list_device(list)));
     setting *self = DRX_NEW(setting);
     if (!self)
         return drx_fail_memory();

@@ -86,6 +86,8 @@ drx_status drx_work_graph_create(drx_device *device, const drx_work_graph_desc *
     DRX_REQUIRE(out);
     *out = NULL;
     DRX_REQUIRE(desc);
+    if (device)
+        DRX_TRY(drx_device_check(device));
     drx_work_graph_desc wanted;
     DRX_TRY(DRX_DESC_READ(drx_work_graph_desc, &wanted, desc));
     drx_work_graph *graph = DRX_NEW(drx_work_graph);

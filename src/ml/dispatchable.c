@@ -217,6 +217,7 @@ drx_status drx_operator_compile(drx_device *device, const drx_operator *op,
     *out = NULL;
     DRX_REQUIRE(device);
     DRX_REQUIRE(op);
+    DRX_TRY(drx_device_check(device));
     drx_operator_compile_desc options;
     DRX_TRY(drx_compile_desc_read(desc, DRX_OPERATOR_DETERMINISTIC, &options));
 
@@ -289,6 +290,7 @@ drx_status drx_initializer_create(drx_device *device, uint32_t count,
     DRX_REQUIRE(out);
     *out = NULL;
     DRX_REQUIRE(device);
+    DRX_TRY(drx_device_check(device));
     if (count)
         DRX_REQUIRE(operators);
     uint32_t inputs = 0;

@@ -192,6 +192,7 @@ drx_status drx_function_create(drx_device *device, const drx_function_desc *desc
     *out = NULL;
     DRX_REQUIRE(device);
     DRX_REQUIRE(desc);
+    DRX_TRY(drx_device_check(device));
     drx_function_desc given;
     DRX_TRY(DRX_DESC_READ(drx_function_desc, &given, desc));
     DRX_TRY(drx_check_flags("reserved", given.reserved, 0));

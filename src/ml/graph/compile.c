@@ -1,5 +1,6 @@
 /* DirectML's CompileGraph. */
 #include "base/error.h"
+#include "gpu/handles.h"
 #include "ml/graph/dag.h"
 
 static drx_status optimize(drx_dag *dag, const drx_planner *planner)
@@ -68,6 +69,7 @@ drx_status drx_operator_graph_compile(drx_device *device, const DML_GRAPH_DESC *
     *out = NULL;
     DRX_REQUIRE(device);
     DRX_REQUIRE(graph);
+    DRX_TRY(drx_device_check(device));
     drx_operator_compile_desc options;
     DRX_TRY(
         drx_compile_desc_read(desc, DRX_OPERATOR_DETERMINISTIC | DRX_OPERATOR_UNFUSED, &options));

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "gpu/handles.h"
 #include "ml/tune/store.h"
 #include "ml/tune/trial.h"
 
@@ -241,6 +242,7 @@ static drx_status tune(tuner *self)
 drx_status drx_device_tune(drx_device *device, const drx_tune_desc *desc)
 {
     DRX_REQUIRE(device);
+    DRX_TRY(drx_device_check(device));
     drx_tune_desc given;
     DRX_TRY(DRX_DESC_READ(drx_tune_desc, &given, desc));
     DRX_TRY(drx_check_flags("drx_tune_desc.flags", given.flags,
