@@ -9,6 +9,7 @@ option(DRX_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(DRX_COMMAND "Build the drx command; the tests need it" ${PROJECT_IS_TOP_LEVEL})
 option(DRX_WERROR "Treat warnings as errors" OFF)
 option(DRX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(DRX_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(DRX_FUZZ "Build the tests of tests/fuzz with libFuzzer; needs clang and DRX_SANITIZE" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -26,12 +27,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(DRX_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Wformat=2 -Wvla
     -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${DRX_WERROR}>:-Werror>)
 
-if(DRX_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
-        -fno-omit-frame-pointer -O1)
+if(DRX_SANITIZE OR DRX_SANITIZE_THREADS)
+    set(sanitizers -fsanitize=$<IF:$<BOOL:${DRX_SANITIZE}>,address$<COMMA>undefined,thread>)
+    add_compile_options(${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1)
     # ASan calls dlopen on our behalf, so only a program's DT_RPATH is searched, not our DT_RUNPATH.
     # It also binds __cxa_throw at start, so libstdc++ must be loaded by then for DXC to throw.
-    add_link_options(-fsanitize=address,undefined LINKER:--disable-new-dtags)
+    add_link_options(${sanitizers} LINKER:--disable-new-dtags)
     link_libraries(-Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
 endif()
 if(DRX_FUZZ)

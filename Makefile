@@ -9,7 +9,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 .PHONY: all setup setup-lint setup-dialects demo test-programs test sanitize strict layers lint format \
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
-.PHONY: fuzz site setup-browser setup-models reference install
+.PHONY: sanitize-threads fuzz site setup-browser setup-models reference install
 .PHONY: wheel wheel-check bench-python abi-baseline
 .NOTPARALLEL:
 
@@ -57,6 +57,10 @@ operator-docs: all ## Write docs/operators.md from the operator table
 sanitize: setup ## Run the C and command tests under ASan and UBSan; takes ONLY too
 	@scripts/build.sh $(BUILD)/sanitize -DDRX_SANITIZE=ON all test_programs
 	@$(PYTHON) scripts/run_tests.py $(BUILD)/sanitize --sanitize --only '$(ONLY)'
+
+sanitize-threads: setup ## Run eight threads on one device under ThreadSanitizer
+	@scripts/build.sh $(BUILD)/threads -DDRX_SANITIZE_THREADS=ON threads_device
+	TSAN_OPTIONS=suppressions=scripts/races.supp DRX_VALIDATE=0 $(BUILD)/threads/tests/threads_device
 
 fuzz: all ## Fuzz the parsers briefly and repeatably, or for FUZZ_SECONDS each; takes ONLY, REPLAY
 	@scripts/setup.sh fuzz

@@ -37,3 +37,19 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_subdirectory(fuzz)
+
+# The linker sends these programs' allocations and Vulkan calls through faults/inject*.c.
+set(wrapped drx_alloc drx_strdup drx_grow drx_free drx_arena_alloc drx_arena_copy drx_arena_strdup
+    drx_arena_free drx_os_library_function)
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+add_library(test_faults OBJECT faults/inject.c faults/inject_vulkan.c faults/sweep.c)
+target_link_libraries(test_faults PUBLIC test_support)
+target_link_options(test_faults INTERFACE ${wrapped})
+foreach(name compile dispatch graph operators job memory)
+    target_link_libraries(faults_${name} PRIVATE test_faults)
+endforeach()
+# That one holds the command too, and lends it a device.
+add_dependencies(faults_job drx)
+target_sources(faults_job PRIVATE "$<FILTER:$<TARGET_OBJECTS:drx>,EXCLUDE,/main\\.c>")
+target_link_libraries(faults_job PRIVATE ${DRX_PNG_LIBRARY} JPEG::JPEG)
+target_link_options(faults_job PRIVATE LINKER:--wrap=drx_device_create)

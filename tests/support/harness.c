@@ -37,6 +37,11 @@ void test_watch_log(void)
     drx_log_set(DRX_LOG_DEBUG, record_message, NULL);
 }
 
+void test_watch_errors(void)
+{
+    drx_log_set(DRX_LOG_ERROR, record_message, NULL);
+}
+
 const char *test_log(void)
 {
     return drx_text_string(&logged);

@@ -33,6 +33,9 @@ const char *test_log(void);
 /* Takes the log back, after a test has set a callback of its own. */
 void test_watch_log(void);
 
+/* The same for validation's messages alone, so that the log takes no memory. */
+void test_watch_errors(void);
+
 /* A path in the scratch folder. It lasts until the suite ends. */
 const char *scratch_path(const char *name);
 

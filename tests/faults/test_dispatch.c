@@ -1,0 +1,92 @@
+/* Faults from making a kernel and its resources to reading its results. */
+#include "faults/sweep.h"
+
+static const char source[] =
+    "Texture2D<float> Picture; SamplerState Nearest;\n"
+    "Buffer<uint> Typed; RWStructuredBuffer<uint> Out; uint Step;\n"
+    "[numthreads(2, 1, 1)] void main(uint i : SV_DispatchThreadID)\n"
+    "{\n"
+    "    float texel = Picture.SampleLevel(Nearest, float2(0.25 + 0.5 * i, 0.5), 0);\n"
+    "    Out[i] += Typed[i] + Step + (uint)texel;\n"
+    "    if (Step == 0) printf(\"%u\", i);\n"
+    "}\n";
+
+static drx_status create_kernel(objects *made)
+{
+    STEP(drx_kernel_create(made->device, DRX_DESC(drx_kernel_desc, .source = source),
+                           &made->kernel));
+    return DRX_OK;
+}
+
+static drx_status create_resources(objects *made)
+{
+    const float texels[] = {10, 20};
+    const uint32_t typed[] = {1, 2};
+    drx_device *device = made->device;
+    STEP(drx_buffer_create(device, DRX_DESC(drx_buffer_desc, .size = 8), &made->buffers[0]));
+    STEP(drx_buffer_create(device, DRX_DESC(drx_buffer_desc, .size = 8, .data = typed),
+                           &made->buffers[1]));
+    STEP(drx_texture_create(device,
+                            DRX_DESC(drx_texture_desc, .format = DRX_FORMAT_R32_FLOAT,
+                                     .size = {2, 1}, .data = texels, .data_size = sizeof texels),
+                            &made->texture));
+    STEP(drx_sampler_create(device, NULL, &made->sampler));
+    return DRX_OK;
+}
+
+/* The kernel adds, so a failed call that had recorded or submitted it would show. */
+static drx_status dispatch(objects *made)
+{
+    drx_status status = create_resources(made);
+    if (status != DRX_OK)
+        return status;
+    const uint32_t step = 100;
+    STEP(drx_list_create(made->device, &made->list));
+    STEP(drx_list_begin_label(made->list, "both", DRX_LABEL_TIMED));
+    for (int i = 0; i < 2; i++)
+        STEP(drx_list_dispatch(
+            made->list, made->kernel,
+            DRX_DESC(drx_dispatch_desc, .threads = {2},
+                     DRX_BINDINGS({"Picture", .texture = made->texture},
+                                  {"Nearest", .sampler = made->sampler},
+                                  {"Typed", made->buffers[1], .format = DRX_FORMAT_R32_UINT},
+                                  {"Out", .buffer = made->buffers[0]},
+                                  {"Step", .data = &step, .size = sizeof step}))));
+    STEP(drx_list_end_label(made->list));
+    STEP(drx_list_submit(made->list, &made->fence));
+    STEP(drx_fence_wait(made->fence, DRX_FOREVER - 1));
+
+    double seconds;
+    uint32_t sums[2];
+    float texels[2];
+    STEP(drx_list_label_elapsed(made->list, "both", &seconds));
+    STEP(drx_buffer_read(made->buffers[0], 0, sums, sizeof sums));
+    STEP(drx_texture_read(made->texture, texels, sizeof texels));
+    assert_int_equal(sums[0], 2 * 111);
+    assert_int_equal(sums[1], 2 * 122);
+    assert_true(texels[0] == 10 && texels[1] == 20);
+    return DRX_OK;
+}
+
+static drx_status create_and_dispatch(objects *made)
+{
+    drx_status status = create_kernel(made);
+    inject_stop();
+    return status == DRX_OK ? dispatch(made) : status;
+}
+
+static void creating_a_kernel(void **state)
+{
+    sweep(&(sweep_desc){.run = create_and_dispatch});
+}
+
+static void dispatching(void **state)
+{
+    sweep(&(sweep_desc){.prepare = create_kernel, .run = dispatch, .retries = true});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {TEST(creating_a_kernel), TEST(dispatching)};
+    return RUN_TESTS(tests);
+}
