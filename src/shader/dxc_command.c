@@ -32,15 +32,18 @@ static void add_option(drx_dxc_command *line, const char *flag, const char *valu
     drx_dxc_add_word(line, value);
 }
 
-/* DXC 1.8.2405 skips an include folder whose name takes two bytes more than it has letters. So it
- * gets each byte past ASCII as this mark and two digits. */
+/* DXC 1.8.2405 skips an include folder whose name has two or more bytes beyond one for each letter.
+ * So each byte past ASCII in such a name is given as this mark and two digits. */
 #define BYTE_MARK "%~"
 
 static void add_include_folder(drx_dxc_command *line, const char *folder)
 {
+    size_t extra_bytes = 0;
+    for (const char *at = folder; *at; at++)
+        extra_bytes += (*at & 0xc0) == 0x80;
     drx_text ascii = {0};
     for (const char *at = folder; *at; at++)
-        if (*at & 0x80)
+        if (*at & 0x80 && extra_bytes > 1)
             drx_text_printf(&ascii, "%s%02X", BYTE_MARK, (unsigned char)*at);
         else
             drx_text_append(&ascii, at, 1);

@@ -1,5 +1,6 @@
 """drx compile. Offsets are those of D3D's packing rules and of GLSL's std140."""
 
+import codecs
 import json
 import os
 import pty
@@ -301,9 +302,10 @@ def test_example_in_the_help_works(drx, folder):
     assert "compute shader" in drx(example[1], ROOT / example[2], *example[3:]).stdout
 
 
+@pytest.mark.parametrize("name", ["é", "éñ", "着色器"])
 @pytest.mark.parametrize("flags", ["", "-Zi", "--target dxil -Zi --pdb s.pdb", "--preprocess"])
-def test_an_include_folder_with_non_ascii_letters(drx, flags):
-    header = drx.folder / "着色器 éñ/size.h"
+def test_an_include_folder_with_non_ascii_letters(drx, flags, name):
+    header = drx.folder / f"my {name}/size.h"
     header.parent.mkdir()
     header.write_text("static const uint size = 3.5;")
     (drx.folder / "影 ü.hlsl").write_text(
@@ -311,8 +313,9 @@ def test_an_include_folder_with_non_ascii_letters(drx, flags):
     )
     line = ("影 ü.hlsl", "-I", header.parent, "-o", "out", "--depfile", "out.d", *flags.split())
     messages = drx("compile", *line).stderr
-    assert "着色器\\ éñ/size.h" in (drx.folder / "out.d").read_text()
+    assert f"my\\ {name}/size.h" in (drx.folder / "out.d").read_text()
     if flags == "--preprocess":
-        assert str(header) in (drx.folder / "out").read_text()
+        # A #line may spell its bytes with C's escapes.
+        assert bytes(header) in codecs.escape_decode((drx.folder / "out").read_bytes())[0]
     else:
         assert f"{header}:1:26: warning: " in messages
