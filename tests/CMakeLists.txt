@@ -45,7 +45,7 @@ list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 add_library(test_faults OBJECT faults/inject.c faults/inject_vulkan.c faults/sweep.c)
 target_link_libraries(test_faults PUBLIC test_support)
 target_link_options(test_faults INTERFACE ${wrapped})
-foreach(name compile dispatch graph operators job memory)
+foreach(name compile dispatch graph operators families job memory)
     target_link_libraries(faults_${name} PRIVATE test_faults)
 endforeach()
 # That one holds the command too, and lends it a device.

@@ -136,7 +136,9 @@ static bool run_round(const sweep_desc *desc, objects *kept)
     release(&made, kept);
     came |= injected() != NULL;
     inject_stop();
-    if (kept->device)
+    if (desc->host_only)
+        assert_ok(drx_device_wait(kept->device, DRX_FOREVER));
+    else if (kept->device)
         settle(kept->device);
     return came;
 }
@@ -182,14 +184,15 @@ void sweep(const sweep_desc *desc)
     sweep_fault(desc, &kept, FAULT_NONE, 0);
 
     uint64_t total = 0;
-    for (fault kind = FAULT_HOST_MEMORY; kind <= FAULT_VULKAN_MEMORY; kind++) {
+    fault last = desc->host_only ? FAULT_HOST_MEMORY : FAULT_VULKAN_MEMORY;
+    for (fault kind = FAULT_HOST_MEMORY; kind <= last; kind++) {
         uint64_t calls = sweep_fault(desc, &kept, kind, 1);
         if (kind == FAULT_VULKAN_MEMORY || inject_everywhere())
             sweep_fault(desc, &kept, kind, MANY);
         total += calls;
         print_message("%s: %" PRIu64 " calls\n", faults[kind].name, calls);
     }
-    if (!desc->no_device) {
+    if (!desc->no_device && !desc->host_only) {
         print_message("time-out: %" PRIu64 " calls\n", sweep_fault(desc, &kept, FAULT_TIMEOUT, 1));
         print_message("lost device: %" PRIu64 " calls\n",
                       sweep_fault(desc, &kept, FAULT_DEVICE_LOST, 1));

@@ -27,6 +27,7 @@ typedef struct sweep_desc {
     scenario *prepare; /* once for each device, with no fault; `run` borrows what it makes */
     scenario *run;
     bool no_device; /* `run` gets none, and has only faults of memory */
+    bool host_only; /* no Vulkan call fails, and the device keeps the kernels that it builds */
     bool retries;   /* a call that fails is made again, and the scenario goes on */
 } sweep_desc;
 

@@ -75,6 +75,44 @@ static drx_status create_and_dispatch(objects *made)
     return status == DRX_OK ? dispatch(made) : status;
 }
 
+/* Too many descriptors to push, an array that needs a second pipeline, a static sampler, a
+ * specialisation constant, and a printf that is reached. */
+static const char rare[] =
+    "Texture2D<float> Maps[]; SamplerState Fixed : register(s0); RWStructuredBuffer<uint> Out;\n"
+    "[[vk::constant_id(0)]] const uint Factor = 1;\n"
+    "[RootSignature(\"StaticSampler(s0, filter = FILTER_MIN_MAG_MIP_POINT)\")]\n"
+    "[numthreads(1, 1, 1)] void main()\n"
+    "{\n"
+    "    Out[0] += Factor * Maps[Out[1] + 40].SampleLevel(Fixed, float2(0.25, 0.5), 0);\n"
+    "    printf(\"%u\", Out[0]);\n"
+    "}\n";
+
+static drx_status dispatch_rare(objects *made)
+{
+    drx_status status = create_resources(made);
+    if (status != DRX_OK)
+        return status;
+    uint32_t value = 3;
+    STEP(drx_kernel_create(
+        made->device,
+        DRX_DESC(drx_kernel_desc, .source = rare, DRX_CONSTANTS({"Factor", &value, sizeof value})),
+        &made->kernel));
+    STEP(drx_list_create(made->device, &made->list));
+    STEP(drx_list_dispatch(made->list, made->kernel,
+                           DRX_DESC(drx_dispatch_desc, .groups = {1},
+                                    DRX_BINDINGS({"Maps[40]", .texture = made->texture},
+                                                 {"Out", .buffer = made->buffers[0]}))));
+    STEP(drx_list_submit(made->list, NULL));
+    STEP(drx_buffer_read(made->buffers[0], 0, &value, sizeof value));
+    assert_int_equal(value, 3 * 10);
+    return DRX_OK;
+}
+
+static void dispatching_by_the_rarer_paths(void **state)
+{
+    sweep(&(sweep_desc){.run = dispatch_rare});
+}
+
 static void creating_a_kernel(void **state)
 {
     sweep(&(sweep_desc){.run = create_and_dispatch});
@@ -87,6 +125,7 @@ static void dispatching(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {TEST(creating_a_kernel), TEST(dispatching)};
+    const struct CMUnitTest tests[] = {TEST(creating_a_kernel), TEST(dispatching),
+                                       TEST(dispatching_by_the_rarer_paths)};
     return RUN_TESTS(tests);
 }

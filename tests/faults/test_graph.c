@@ -39,7 +39,7 @@ static drx_status run_graph(objects *made)
     STEP(drx_list_fill(made->list, made->buffers[0], 0, 4, 0));
     STEP(drx_list_run_graph(
         made->list, made->graph,
-        DRX_DESC(drx_graph_run_desc, .memory = memory.MinSizeInBytes,
+        DRX_DESC(drx_graph_run_desc, .flags = DRX_GRAPH_TIMED, .memory = memory.MinSizeInBytes,
                  DRX_INPUTS({"Split", ROOTS, DRX_INPUT_REPEAT, .records = &root}),
                  DRX_BINDINGS({"Leaves", .buffer = made->buffers[0]}))));
     STEP(drx_list_submit(made->list, NULL));
@@ -60,6 +60,26 @@ static drx_status create_and_run(objects *made)
     return status == DRX_OK ? run_graph(made) : status;
 }
 
+/* It has broadcasting nodes and an array of nodes. */
+static drx_status describe_penrose(objects *made)
+{
+    static uint64_t first;
+    D3D12_WORK_GRAPH_MEMORY_REQUIREMENTS memory;
+    STEP(drx_work_graph_create(
+        NULL, DRX_DESC(drx_work_graph_desc, .path = "examples/shaders/penrose.hlsl"),
+        &made->graph));
+    STEP(drx_work_graph_memory_requirements(made->graph, &memory));
+    first = first ? first : memory.MinSizeInBytes;
+    assert_int_equal(memory.MinSizeInBytes, first);
+    assert_int_equal(drx_work_graph_get_info(made->graph)->node_count, 4);
+    return DRX_OK;
+}
+
+static void linking_several_kinds_of_node(void **state)
+{
+    sweep(&(sweep_desc){.run = describe_penrose, .no_device = true});
+}
+
 static void creating_a_work_graph(void **state)
 {
     sweep(&(sweep_desc){.run = create_and_run});
@@ -72,6 +92,7 @@ static void running_a_work_graph(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {TEST(creating_a_work_graph), TEST(running_a_work_graph)};
+    const struct CMUnitTest tests[] = {TEST(linking_several_kinds_of_node),
+                                       TEST(creating_a_work_graph), TEST(running_a_work_graph)};
     return RUN_TESTS(tests);
 }
