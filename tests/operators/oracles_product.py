@@ -285,6 +285,19 @@ fixed(
 LARGE = {"ATensor": np.full((1, 40000), 255, "uint8"), "BTensor": np.full((40000, 1), 255, "uint8")}
 fixed(INTEGER, "wraps", Case(**LARGE), quick=False)
 fixed(TO_FLOAT, "does_not_wrap", Case(**LARGE, AScaleTensor=ONE, BScaleTensor=ONE), quick=False)
+# Small groups make each thread's sum long, and large ones without waves the sum of those sums.
+for threads, waves in ((32, 1), (128, 0), (128, 1), (256, 1), (1024, 0)):
+    fixed(
+        TO_FLOAT,
+        f"long_sum_{threads}_threads_{waves}_waves",
+        Case(
+            **LARGE,
+            AScaleTensor=ONE,
+            BScaleTensor=ONE,
+            tune=f"vector.threads={threads},vector.waves={waves},vector.splits=1",
+        ),
+        quick=not waves,
+    )
 
 
 def floats(*shape):

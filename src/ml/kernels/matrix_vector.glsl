@@ -12,6 +12,12 @@ const uint ACROSS = THREADS / PARTS, PART_STRIDE = PARTS_ADJACENT == 1 ? 1u : AC
 const uint SUMS = a_OWN * b_OWN, GROUP_SUMS = ACROSS * SUMS, TEAMS = PARTS >> SHUFFLES;
 const uint TURN_K = PARTS * DEPTH, ROUND_K = TURNS * TURN_K;
 
+// A float sum's error grows with its chain of additions, so a long chain is cut into spans that are
+// summed apart. A thread with many sums has no registers for that.
+const uint ROUND_ADDITIONS = b_DEQUANTIZES == 1 ? TURNS : TURNS * DEPTH, ROUNDS = K / ROUND_K;
+const bool HAS_SPANS = ROUNDS / SPLITS * ROUND_ADDITIONS > 256u && SUMS <= 16u;
+const uint SPAN_ROUNDS = (127u + ROUND_ADDITIONS) / ROUND_ADDITIONS, SPAN_TEAMS = 32u;
+
 SUM sums[SUMS];
 shared SUM team_sums[TEAMS * GROUP_SUMS];
 
@@ -46,6 +52,24 @@ void add_round(uint first_k, uint length, uint part)
             multiply(turn);
 }
 
+void add_rounds(uint first, uint end, uint part)
+{
+    [[dont_unroll]] for (uint round = first; round < end; round += SPLITS)
+        add_round(round * ROUND_K, ROUND_K, part);
+}
+
+void add_spans(uint first, uint part)
+{
+    [[dont_unroll]] for (; first < ROUNDS; first += SPAN_ROUNDS * SPLITS) {
+        SUM before[SUMS] = sums;
+        [[unroll]] for (uint i = 0u; i < SUMS; i++)
+            sums[i] = SUM(0);
+        add_rounds(first, min(first + SPAN_ROUNDS * SPLITS, ROUNDS), part);
+        [[unroll]] for (uint i = 0u; i < SUMS; i++)
+            sums[i] += before[i];
+    }
+}
+
 // Adds up the parts that share a wave, a team, and leaves their sums in shared memory. While the
 // sums are even in number, two threads each take half of them, so that few shuffles are needed.
 void publish(uint part, uint across)
@@ -70,6 +94,15 @@ void publish(uint part, uint across)
     [[unroll]] for (uint i = 0u; i < SUMS; i++)
         if (i < count && keeps)
             team_sums[(part >> SHUFFLES) * GROUP_SUMS + across * SUMS + first + i] = sums[i];
+}
+
+// TEAMS is a power of two.
+SUM add_teams(uint first, uint number)
+{
+    SUM sum = team_sums[first * GROUP_SUMS + number];
+    HOT for (uint team = 1u; team < min(TEAMS, SPAN_TEAMS); team++)
+        sum += team_sums[(first + team) * GROUP_SUMS + number];
+    return sum;
 }
 
 // The first row and column of a thread.
@@ -98,8 +131,10 @@ void main()
     [[unroll]] for (uint i = 0u; i < SUMS; i++)
         sums[i] = SUM(0);
     uint first_round = SPLITS > 1u ? split : 0u;
-    [[dont_unroll]] for (uint round = first_round; round < K / ROUND_K; round += SPLITS)
-        add_round(round * ROUND_K, ROUND_K, part);
+    if (HAS_SPANS)
+        add_spans(first_round, part);
+    else
+        add_rounds(first_round, ROUNDS, part);
     if (split == SPLITS - 1u || SPLITS == 1u)
         add_round(K - K % ROUND_K, K % ROUND_K, part);
     publish(part, across);
@@ -109,9 +144,9 @@ void main()
         uint number = first + thread;
         if (number >= GROUP_SUMS)
             return;
-        SUM sum = team_sums[number];
-        HOT for (uint team = 1u; team < TEAMS; team++)
-            sum += team_sums[team * GROUP_SUMS + number];
+        SUM sum = add_teams(0u, number);
+        [[dont_unroll]] for (uint team = SPAN_TEAMS; team < TEAMS; team += SPAN_TEAMS)
+            sum += add_teams(team, number);
         uvec2 at = corner_of(group, number / SUMS) + uvec2(number % SUMS / b_OWN, number % b_OWN);
         if (at.x >= M || at.y >= N)
             continue;
