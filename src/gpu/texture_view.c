@@ -177,6 +177,9 @@ static drx_status choose(const drx_device *device, const drx_shader *shader, uin
         return drx_fail(DRX_INVALID_ARGUMENT, "it belongs to another device");
     key->usage = resource->writable ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
     DRX_TRY(choose_type(binding->texture, resource, &key->type));
+    /* DXC does not always declare the capability that would have refused the kernel. */
+    if (key->type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY)
+        DRX_TRY(drx_features_require(&device->adapter->features, "imageCubeArray"));
     DRX_TRY(choose_range(resource, binding, &key->range));
     return choose_format(shader, index, binding, key);
 }
