@@ -2,6 +2,7 @@
 
 BUILD ?= build
 PREFIX = /usr/local
+PROFILE_SUITES = gpu_d3d_waves gpu_dispatch graph_language ml_elementwise ml_graph ml_short_form
 CMAKE = $(if $(wildcard .deps/build.stamp),.deps/build/bin/cmake,cmake)
 # The pinned Python, or the system's where set-up had no conda client.
 PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python3)
@@ -46,7 +47,13 @@ test-programs: setup ## Build the tests and examples without running them
 	@scripts/build.sh $(BUILD) all test_programs
 
 test: test-programs setup-oracles setup-models ## Run every test under Vulkan validation; ONLY="gpu_* cli" picks some
-	@$(PYTHON) scripts/run_tests.py $(BUILD) --only '$(ONLY)'
+	@$(PYTHON) scripts/run_tests.py $(BUILD) --only '$(ONLY)' $(ARGS)
+
+test-profiles: test-programs ## Run a few suites as on other GPUs, and at other wave sizes
+	@for device in "minimum --wave 8" "mobile --wave 16" "amd --wave 16" "intel --wave 4"; do \
+		echo "== --profile $$device"; \
+		$(PYTHON) scripts/run_tests.py $(BUILD) --only '$(PROFILE_SUITES)' --profile $$device || exit; \
+	done
 
 sweep: all setup-oracles ## Run every case of every operator against its oracle; ARGS go to pytest
 	@$(PYTHON) scripts/run_tests.py $(BUILD) --timeout 14400 --sweep $(ARGS)

@@ -64,7 +64,10 @@ def count_cmocka(output: str) -> Tally:
     def names(result: str) -> list[str]:
         return sorted(set(re.findall(rf"\[ +{result} +\] (\w\S*)(?<!:)$", output, re.MULTILINE)))
 
-    return Tally(output.count("[       OK ]"), names("FAILED"), names("SKIPPED"))
+    reasons = re.findall(r"^(refused: .*)\n\[ +SKIPPED +\] (\S+)", output, re.MULTILINE)
+    why = {name: f" ({reason})" for reason, name in reasons}
+    skipped = [name + why.get(name, "") for name in names("SKIPPED")]
+    return Tally(output.count("[       OK ]"), names("FAILED"), skipped)
 
 
 def count_pytest(report: Path) -> Tally:
@@ -146,6 +149,14 @@ def environment(build: Path, scratch: Path, sanitize: bool) -> dict[str, str]:
     return variables | SANITIZER_OPTIONS if sanitize else variables
 
 
+def device_variables(profile: str | None, wave: int | None) -> dict[str, str]:
+    variables = {"DRX_PROFILE": profile} if profile else {}
+    if wave:
+        # Lavapipe's wave is one vector of 32-bit lanes, whether or not the CPU has such vectors.
+        variables.update(DRX_DEVICE="lavapipe", LP_NATIVE_VECTOR_WIDTH=str(32 * wave))
+    return variables
+
+
 def sanitized_python(build: Path) -> dict[str, str]:
     """Lets Python load the sanitized library. Python leaks by design, so leaks go unreported."""
     needed = subprocess.check_output(["ldd", build / "lib/libdirectrix.so"], text=True)
@@ -219,6 +230,8 @@ def main() -> int:
     parser.add_argument("--only", default="", help='suites to run, such as "gpu_* cli"')
     parser.add_argument("--sanitize", action="store_true", help="the build has ASan and UBSan")
     parser.add_argument("--timeout", type=float, default=900, help="seconds for each suite")
+    parser.add_argument("--profile", help="lower the device to minimum, mobile, amd or intel")
+    parser.add_argument("--wave", type=int, choices=(4, 8, 16), help="use lavapipe, at this size")
     parser.add_argument(
         "--sweep",
         nargs=argparse.REMAINDER,
@@ -246,6 +259,7 @@ def main() -> int:
                 parser.error(f"no suite matches '{pattern}': {' '.join(s.name for s in suites)}")
 
         variables = environment(build, Path(scratch), options.sanitize)
+        variables |= device_variables(options.profile, options.wave)
         if options.sweep is not None:
             cores = len(os.sched_getaffinity(0))
             shards = operator_suites(Path(scratch), cores, ["--full", *options.sweep])

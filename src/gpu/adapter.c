@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "gpu/engine_features.h"
 #include "gpu/matrix_query.h"
+#include "gpu/profile.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -78,16 +79,19 @@ static void read_properties(const drx_instance *instance, const extensions *has,
     adapter->features.subgroup = v11.subgroupSupportedOperations;
     snprintf(adapter->driver, sizeof adapter->driver, "%s %s", v12.driverName, v12.driverInfo);
 
-    const VkPhysicalDeviceLimits *limits = &all.properties.limits;
     drx_device_info *info = &adapter->info;
     info->max_buffer_bytes = DRX_MIN(v13.maxBufferSize, v11.maxMemoryAllocationSize) / 16 * 16;
-    info->max_binding_bytes = limits->maxStorageBufferRange;
     info->min_wave_size = v13.minSubgroupSize;
     info->max_wave_size = v13.maxSubgroupSize;
+    info->compute_units = has->nv_cores ? nv.shaderSMCount : amd.activeComputeUnitCount;
+}
+
+static void publish_limits(const VkPhysicalDeviceLimits *limits, drx_device_info *info)
+{
+    info->max_binding_bytes = limits->maxStorageBufferRange;
     info->max_group_threads = limits->maxComputeWorkGroupInvocations;
     info->max_groupshared_bytes = limits->maxComputeSharedMemorySize;
     memcpy(info->max_groups, limits->maxComputeWorkGroupCount, sizeof info->max_groups);
-    info->compute_units = has->nv_cores ? nv.shaderSMCount : amd.activeComputeUnitCount;
 }
 
 static void read_memory(const drx_instance *instance, drx_adapter *adapter)
@@ -132,6 +136,8 @@ static bool choose_queue_family(const drx_instance *instance, drx_adapter *adapt
 /* Works out what follows from the feature set and the queue. */
 static drx_status derive_features(const drx_instance *instance, drx_adapter *adapter)
 {
+    if (adapter->profile && !drx_profile_has_timestamps(adapter->profile))
+        adapter->timestamp_bits = 0;
     DRX_TRY(drx_matrix_units_query(instance, adapter));
     const drx_matrix_units *units = &adapter->matrices;
     adapter->info.features =
@@ -145,6 +151,7 @@ static drx_status derive_features(const drx_instance *instance, drx_adapter *ada
 drx_status drx_adapter_describe(const drx_instance *instance, VkPhysicalDevice handle,
                                 drx_adapter *adapter)
 {
+    DRX_TRY(drx_profile_chosen(&adapter->profile));
     adapter->handle = handle;
     instance->vk.GetPhysicalDeviceProperties(handle, &adapter->properties);
     drx_device_info *info = &adapter->info;
@@ -164,9 +171,14 @@ drx_status drx_adapter_describe(const drx_instance *instance, VkPhysicalDevice h
     extensions has = {0};
     DRX_TRY(find_extensions(instance, handle, &has));
     read_properties(instance, &has, adapter);
-    memcpy(adapter->features.extensions, has.used, sizeof has.used);
+    for (drx_extension e = 0; e < DRX_EXTENSIONS; e++)
+        adapter->features.extensions[e] =
+            has.used[e] && (!adapter->profile || drx_profile_has_extension(adapter->profile, e));
     instance->vk.GetPhysicalDeviceFeatures2(handle, drx_features_link(&adapter->features));
     drx_features_narrow(&adapter->features);
+    if (adapter->profile)
+        drx_profile_lower(adapter);
+    publish_limits(&adapter->properties.limits, info);
 
     info->unusable = choose_queue_family(instance, adapter)
                          ? drx_features_missing(&adapter->features)

@@ -8,10 +8,13 @@
 
 #include <directrix/device.h>
 
+typedef struct drx_profile drx_profile;
+
 /* `info` points into the struct, so it is never copied. */
 typedef struct drx_adapter {
     drx_device_info info;
-    drx_drivers drivers; /* which instance it came from */
+    drx_drivers drivers;        /* which instance it came from */
+    const drx_profile *profile; /* that it is lowered to, or NULL */
     VkPhysicalDevice handle;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceVulkan13Properties v13;

@@ -105,7 +105,8 @@ drx_status drx_buffer_allocate(drx_device *device, drx_heap heap, uint64_t size,
     uint64_t limit = device->adapter->info.max_buffer_bytes;
     if (size > limit)
         return drx_fail(DRX_UNSUPPORTED,
-                        "buffer '%s': size %" PRIu64 " exceeds the device's limit of %" PRIu64,
+                        "buffer '%s': size %" PRIu64 " exceeds the device's limit of %" PRIu64
+                        " (maxBufferSize)",
                         label, size, limit);
     drx_buffer *buffer;
     DRX_TRY(new_buffer(device, size, label, &buffer));

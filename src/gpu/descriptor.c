@@ -13,6 +13,7 @@ typedef struct range_rules {
     uint64_t least, most;
     uint64_t head, element; /* the size is the head and whole elements */
     bool clamps;            /* bytes past `most` are left out of the view, with no error */
+    const char *alignment_name, *most_name; /* in Vulkan */
 } range_rules;
 
 static drx_status check_format_support(const drx_device *device, const drx_resource_info *resource,
@@ -72,6 +73,8 @@ static range_rules typed_rules(const drx_adapter *adapter, const drx_format_row 
         .least = format->info.size,
         .most = (uint64_t)adapter->properties.limits.maxTexelBufferElements * format->info.size,
         .element = format->info.size,
+        .alignment_name = "minTexelBufferOffsetAlignment",
+        .most_name = "maxTexelBufferElements",
     };
 }
 
@@ -83,12 +86,16 @@ static range_rules untyped_rules(const drx_adapter *adapter, const drx_resource_
                              .least = DRX_MAX(resource->size, 1),
                              .most = limits->maxUniformBufferRange,
                              .element = 1,
-                             .clamps = true};
+                             .clamps = true,
+                             .alignment_name = "minUniformBufferOffsetAlignment",
+                             .most_name = "maxUniformBufferRange"};
     return (range_rules){.alignment = limits->minStorageBufferOffsetAlignment,
                          .least = DRX_MAX(resource->size ? resource->size : resource->stride, 1),
                          .most = limits->maxStorageBufferRange,
                          .head = resource->size,
-                         .element = DRX_MAX(resource->stride, 1)};
+                         .element = DRX_MAX(resource->stride, 1),
+                         .alignment_name = "minStorageBufferOffsetAlignment",
+                         .most_name = "maxStorageBufferRange"};
 }
 
 /* Gives the size of the view. Part of an element at the end of a buffer is left out, as a D3D view
@@ -108,8 +115,8 @@ static drx_status check_range(const drx_binding *binding, const range_rules *rul
     if (*size > rules->most && !rules->clamps)
         return drx_fail(DRX_UNSUPPORTED,
                         "it has %" PRIu64 " bytes, and the device binds at most %" PRIu64
-                        "; give an offset and size",
-                        *size, rules->most);
+                        " (%s); give an offset and size",
+                        *size, rules->most, rules->most_name);
     *size = DRX_MIN(*size, rules->most);
     return DRX_OK;
 }
@@ -137,11 +144,11 @@ static drx_status align_range(const drx_resource_info *resource, const range_rul
     if (can_skip && range->offset % resource->stride)
         return drx_fail(DRX_UNSUPPORTED,
                         "offset %" PRIu64 " must be a multiple of the element's %" PRIu32
-                        " bytes, or on this device of %" PRIu64,
-                        range->offset, resource->stride, rules->alignment);
+                        " bytes, or on this device of %" PRIu64 " (%s)",
+                        range->offset, resource->stride, rules->alignment, rules->alignment_name);
     return drx_fail(DRX_UNSUPPORTED,
-                    "offset %" PRIu64 " must be a multiple of %" PRIu64 " on this device",
-                    range->offset, rules->alignment);
+                    "offset %" PRIu64 " must be a multiple of %" PRIu64 " on this device (%s)",
+                    range->offset, rules->alignment, rules->alignment_name);
 }
 
 static VkBufferUsageFlags buffer_usage(const drx_resource_info *resource)

@@ -90,7 +90,7 @@ static inline drx_status make_descriptor(call *c, uint32_t index, const drx_bind
         return drx_fail(
             DRX_UNSUPPORTED,
             "in an array, or beside push constants, offset %" PRIu64
-            " must be a multiple of %" PRIu64 " on this device",
+            " must be a multiple of %" PRIu64 " on this device (minStorageBufferOffsetAlignment)",
             binding->offset,
             c->list->device->adapter->properties.limits.minStorageBufferOffsetAlignment);
     c->skips = true;
@@ -307,7 +307,8 @@ static drx_status count_groups(const drx_kernel *kernel, const drx_dispatch_desc
             groups[i] = 1;
         if (groups[i] > limit[i])
             return drx_fail(DRX_UNSUPPORTED,
-                            "%" PRIu32 " groups in %c exceed the device's limit of %" PRIu32,
+                            "%" PRIu32 " groups in %c exceed the device's limit of %" PRIu32
+                            " (maxComputeWorkGroupCount)",
                             groups[i], "XYZ"[i], limit[i]);
     }
     return DRX_OK;

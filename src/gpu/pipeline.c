@@ -36,11 +36,15 @@ VkDescriptorType drx_descriptor_type(const drx_resource_info *resource)
     }
 }
 
-static drx_status check_limit(uint64_t needed, uint64_t limit, const char *what)
+/* A limit's value and its name in Vulkan, for check_limit(). */
+#define LIMIT(name) limits->name, #name
+
+static drx_status check_limit(uint64_t needed, uint64_t limit, const char *name, const char *what)
 {
     if (needed > limit)
-        return drx_fail(DRX_UNSUPPORTED, "it needs %" PRIu64 " %s, and the device allows %" PRIu64,
-                        needed, what, limit);
+        return drx_fail(DRX_UNSUPPORTED,
+                        "it needs %" PRIu64 " %s, and the device allows %" PRIu64 " (%s)", needed,
+                        what, limit, name);
     return DRX_OK;
 }
 
@@ -55,12 +59,13 @@ static drx_status check_shader(const drx_adapter *adapter, const drx_shader *sha
     const uint32_t *size = info->group_size;
     static const char *const widths[] = {"threads in X", "threads in Y", "threads in Z"};
     for (size_t i = 0; i < 3; i++)
-        DRX_TRY(check_limit(size[i], limits->maxComputeWorkGroupSize[i], widths[i]));
+        DRX_TRY(check_limit(size[i], limits->maxComputeWorkGroupSize[i], "maxComputeWorkGroupSize",
+                            widths[i]));
     DRX_TRY(check_limit((uint64_t)size[0] * size[1] * size[2],
-                        limits->maxComputeWorkGroupInvocations, "threads in a group"));
-    DRX_TRY(check_limit(info->push_constant_bytes, limits->maxPushConstantsSize,
+                        LIMIT(maxComputeWorkGroupInvocations), "threads in a group"));
+    DRX_TRY(check_limit(info->push_constant_bytes, LIMIT(maxPushConstantsSize),
                         "bytes of push constants"));
-    return check_limit(info->groupshared_bytes, limits->maxComputeSharedMemorySize,
+    return check_limit(info->groupshared_bytes, LIMIT(maxComputeSharedMemorySize),
                        "bytes of groupshared memory");
 }
 
@@ -76,7 +81,7 @@ static drx_status check_resource(const drx_resource_info *resource,
         return drx_fail(DRX_UNSUPPORTED, "it uses the %s '%s', which cannot be bound", kind,
                         resource->name);
     if (resource->kind == DRX_RESOURCE_CONSTANT_BUFFER)
-        return check_limit(resource->size, limits->maxUniformBufferRange,
+        return check_limit(resource->size, LIMIT(maxUniformBufferRange),
                            "bytes in a constant buffer");
     return DRX_OK;
 }
@@ -88,21 +93,21 @@ static drx_status check_descriptor_counts(const uint64_t *counts,
     const struct {
         uint64_t count;
         uint32_t limit;
-        const char *what;
+        const char *name, *what;
     } sums[] = {
-        {COUNT(SAMPLER) + COUNT(COMBINED_IMAGE_SAMPLER), limits->maxPerStageDescriptorSamplers,
+        {COUNT(SAMPLER) + COUNT(COMBINED_IMAGE_SAMPLER), LIMIT(maxPerStageDescriptorSamplers),
          "samplers"},
         {COUNT(SAMPLED_IMAGE) + COUNT(COMBINED_IMAGE_SAMPLER) + COUNT(UNIFORM_TEXEL_BUFFER),
-         limits->maxPerStageDescriptorSampledImages, "read-only typed buffers and textures"},
+         LIMIT(maxPerStageDescriptorSampledImages), "read-only typed buffers and textures"},
         {COUNT(STORAGE_IMAGE) + COUNT(STORAGE_TEXEL_BUFFER),
-         limits->maxPerStageDescriptorStorageImages, "read-write typed buffers and textures"},
-        {COUNT(UNIFORM_BUFFER), limits->maxPerStageDescriptorUniformBuffers, "constant buffers"},
-        {COUNT(STORAGE_BUFFER), limits->maxPerStageDescriptorStorageBuffers,
+         LIMIT(maxPerStageDescriptorStorageImages), "read-write typed buffers and textures"},
+        {COUNT(UNIFORM_BUFFER), LIMIT(maxPerStageDescriptorUniformBuffers), "constant buffers"},
+        {COUNT(STORAGE_BUFFER), LIMIT(maxPerStageDescriptorStorageBuffers),
          "structured and raw buffers"},
     };
 #undef COUNT
     for (size_t i = 0; i < DRX_COUNT(sums); i++)
-        DRX_TRY(check_limit(sums[i].count, sums[i].limit, sums[i].what));
+        DRX_TRY(check_limit(sums[i].count, sums[i].limit, sums[i].name, sums[i].what));
     return DRX_OK;
 }
 
@@ -110,18 +115,19 @@ static drx_status count_descriptors(drx_pipeline *pipeline,
                                     const VkDescriptorSetLayoutCreateInfo *info)
 {
     const drx_adapter *adapter = pipeline->object.device->adapter;
+    const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
     uint64_t counts[DRX_DESCRIPTOR_TYPES] = {0}, total = 0;
     for (uint32_t i = 0; i < info->bindingCount; i++)
         counts[info->pBindings[i].descriptorType] += info->pBindings[i].descriptorCount;
-    DRX_TRY(check_descriptor_counts(counts, &adapter->properties.limits));
+    DRX_TRY(check_descriptor_counts(counts, limits));
     for (size_t i = 0; i < DRX_DESCRIPTOR_TYPES; i++) {
         pipeline->descriptors[i] = (uint32_t)counts[i];
         total += counts[i];
     }
     pipeline->pushes_descriptors = total <= MAX_PUSH_DESCRIPTORS &&
                                    adapter->features.extensions[DRX_EXTENSION_PUSH_DESCRIPTOR];
-    return check_limit(total - counts[VK_DESCRIPTOR_TYPE_SAMPLER],
-                       adapter->properties.limits.maxPerStageResources, "resources");
+    return check_limit(total - counts[VK_DESCRIPTOR_TYPE_SAMPLER], LIMIT(maxPerStageResources),
+                       "resources");
 }
 
 /* `bindings` has room for every resource and the print buffer. */

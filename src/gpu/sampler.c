@@ -187,7 +187,8 @@ static drx_status set_lods(const drx_adapter *adapter, const drx_sampler_desc *d
         return drx_fail(DRX_INVALID_ARGUMENT, "min_lod %g must not exceed max_lod %g",
                         (double)desc->min_lod, (double)desc->max_lod);
     if (!(fabsf(desc->mip_lod_bias) <= bias_limit))
-        return drx_fail(DRX_UNSUPPORTED, "mip_lod_bias %g exceeds the device's limit of %g",
+        return drx_fail(DRX_UNSUPPORTED,
+                        "mip_lod_bias %g exceeds the device's limit of %g (maxSamplerLodBias)",
                         (double)desc->mip_lod_bias, (double)bias_limit);
     info->mipLodBias = desc->mip_lod_bias;
     info->minLod = fminf(desc->min_lod, VK_LOD_CLAMP_NONE);

@@ -25,10 +25,10 @@ drx_status drx_list_timestamp(drx_list *list, uint32_t *out_index)
     DRX_REQUIRE(list);
     DRX_REQUIRE(out_index);
     drx_recording *recording = list->recording;
+    DRX_TRY(drx_engine_refuse(recording, "timestamps"));
     if (!list->device->adapter->timestamp_bits)
         return drx_fail(DRX_UNSUPPORTED, "device '%s' lacks timestamps",
                         list->device->adapter->info.name);
-    DRX_TRY(drx_engine_refuse(recording, "timestamps"));
     DRX_TRY(drx_recording_begin(recording));
     uint32_t index = recording->timestamps;
     if (index % POOL_QUERIES == 0)

@@ -43,10 +43,10 @@ static trial *start_trial(uint64_t seed, bool dense)
     print_message("seed %" PRIu64 ": %" PRIu32 " nodes\n", seed, t->plan.node_count);
     fflush(stdout);
     drx_work_graph_desc *desc = DRX_DESC(drx_work_graph_desc, .source = t->source.data);
-    if (drx_work_graph_create(test_device(), desc, &t->graph) != DRX_OK) {
+    drx_status status = drx_work_graph_create(test_device(), desc, &t->graph);
+    if (status != DRX_OK)
         fputs(t->source.data, stderr);
-        fail_msg("%s", drx_last_error());
-    }
+    assert_ok(status);
     return t;
 }
 

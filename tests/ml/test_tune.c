@@ -154,6 +154,8 @@ static void every_probe_has_work_for_its_greatest_load(void **state)
 
 static void only_candidates_that_win_somewhere_are_marked(void **state)
 {
+    if (drx_device_get_info(test_device())->max_group_threads < 256)
+        skip(); /* the third candidate cannot run */
     static drx_costs costs;
     /* For each output, the second is always slower than the first, and the third quicker. */
     const char *text = "directrix-tuning 1\n"

@@ -1,6 +1,7 @@
 import importlib
 import logging
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -54,6 +55,18 @@ def pytest_generate_tests(metafunc):
 def pytest_collection_modifyitems(config, items):
     first, step = map(int, config.option.shard.split("/"))
     items[:] = items[first::step]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Under a profile an operator may be refused for a feature, but it must fit any limits."""
+    try:
+        return (yield)
+    except importlib.import_module("directrix").UnsupportedError as error:
+        named = re.search(r"needs the feature '\w+'", str(error))
+        if named and os.environ.get("DRX_PROFILE"):
+            pytest.skip(f"refused: it {named[0]}")
+        raise
 
 
 @pytest.fixture(autouse=True)

@@ -206,6 +206,7 @@ def check(name, case, rng=None, shuffle=False):
     print(run.desc)
     function = run.compile()
     print(function.plan)
-    assert case.plan in function.plan
+    # Lower limits lead the planner to other paths, whose results must be right all the same.
+    assert case.plan in function.plan or os.environ.get("DRX_PROFILE")
     run.check(function)
     run.check(function)

@@ -13,11 +13,26 @@ static drx_arena paths;
 static unsigned validation_messages;
 static void (*suite_end)(void);
 
+/* Under a profile, the library may refuse a test's work, but only by a feature's or limit's name.
+ */
+static bool is_refused_by_name(drx_status status)
+{
+    const char *error = drx_last_error();
+    return drx_os_env("DRX_PROFILE") && status == DRX_UNSUPPORTED &&
+           (strstr(error, ", which the device lacks") || strstr(error, " (max") ||
+            strstr(error, " (min") || strstr(error, " the feature '") ||
+            strstr(error, " lacks timestamps"));
+}
+
 void check_status(drx_status found, drx_status expected, const char *part, const char *file,
                   int line)
 {
     if (found == expected && strstr(drx_last_error(), part))
         return;
+    if (is_refused_by_name(found)) {
+        print_message("refused: %s\n", drx_last_error());
+        skip();
+    }
     print_error("expected %s \"%s\", got %s: %s\n", drx_status_name(expected), part,
                 drx_status_name(found), found == DRX_OK ? "" : drx_last_error());
     _fail(file, line);
