@@ -50,10 +50,11 @@ test: test-programs setup-oracles setup-models ## Run every test under Vulkan va
 	@$(PYTHON) scripts/run_tests.py $(BUILD) --only '$(ONLY)' $(ARGS)
 
 test-profiles: test-programs ## Run a few suites as on other GPUs, and at other wave sizes
-	@for device in "minimum --wave 8" "mobile --wave 16" "amd --wave 16" "intel --wave 4"; do \
+	@for device in "minimum --wave 8" "mobile --wave 4" "amd --wave 4" "intel --wave 8"; do \
 		echo "== --profile $$device"; \
 		$(PYTHON) scripts/run_tests.py $(BUILD) --only '$(PROFILE_SUITES)' --profile $$device || exit; \
 	done
+	@$(PYTHON) scripts/run_tests.py $(BUILD) --only 'gpu_d3d_waves gpu_d3d_arithmetic' --wave 16
 
 sweep: all setup-oracles ## Run every case of every operator against its oracle; ARGS go to pytest
 	@$(PYTHON) scripts/run_tests.py $(BUILD) --timeout 14400 --sweep $(ARGS)
