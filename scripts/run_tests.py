@@ -154,6 +154,8 @@ def device_variables(profile: str | None, wave: int | None) -> dict[str, str]:
     if wave:
         # Lavapipe's wave is one vector of 32-bit lanes, whether or not the CPU has such vectors.
         variables.update(DRX_DEVICE="lavapipe", LP_NATIVE_VECTOR_WIDTH=str(32 * wave))
+        # Mesa's cache would mix code of different widths, which then crashes.
+        variables["MESA_SHADER_CACHE_DISABLE"] = "true"
     return variables
 
 
