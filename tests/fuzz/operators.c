@@ -1,13 +1,16 @@
-/* Operators and their graphs, checked and planned for an invented GPU. No kernel is built. */
+/* Operators and their graphs, checked and planned for an invented GPU. The driver gets no kernel.
+ */
 #include "descs.h"
 
 #include "gpu/handles.h"
-#include "gpu/program.h"
+#include "ml/dispatchable.h"
 
 enum { MAX_NODES = 8, MAX_EDGES = MAX_NODES * MAX_PORTS, MAX_CONSTANT_BYTES = 1 << 16 };
 
 static drx_device *device;
 static drx_matrix_units matrices;
+static drx_plan planned;
+static bool compiles_kernels; /* for few inputs, since it is slow */
 
 const drx_device_info *ORIGINAL(drx_device_get_info)(const drx_device *self);
 
@@ -33,9 +36,8 @@ const drx_matrix_units *REPLACEMENT(drx_device_matrices)(const drx_device *self)
 
 drx_status REPLACEMENT(drx_program_create)(drx_device *self, drx_plan *plan, drx_program **out)
 {
-    for (size_t i = 0; i < plan->steps.count; i++)
-        EXPECT(plan->steps.items[i].range_count <= DRX_PLAN_MAX_RANGES);
-    drx_plan_free(plan);
+    planned = *plan;
+    *plan = (drx_plan){0};
     *out = NULL;
     return DRX_OK;
 }
@@ -53,9 +55,49 @@ static drx_operator_compile_desc start(maker *from)
         EXPECT(drx_device_create(DRX_DESC(drx_device_desc, .flags = 0), &device) == DRX_OK);
     matrices = choices[take(from, DRX_COUNT(choices))];
     drx_operator_compile_desc desc = {.struct_size = sizeof desc, .flags = take(from, 2)};
-    desc.execution_flags = take(from, 8);
+    uint32_t byte = take(from, 256);
+    desc.execution_flags = byte % 8;
+    compiles_kernels = byte >= 240;
     make_model(from);
     return desc;
+}
+
+/* Each step keeps within what the caller must bind. */
+static void check_ranges(const drx_dispatchable *compiled)
+{
+    for (size_t i = 0; i < planned.steps.count; i++) {
+        const drx_plan_step *step = &planned.steps.items[i];
+        EXPECT(step->range_count <= DRX_PLAN_MAX_RANGES);
+        for (uint32_t r = 0; r < step->range_count; r++) {
+            const drx_plan_range *range = &step->ranges[r];
+            if (range->slot < drx_port_count(compiled))
+                EXPECT(drx_range_fits(range->offset, range->size,
+                                      compiled->ports[range->slot].operand.total_bytes));
+        }
+    }
+}
+
+static void check_kernels(void)
+{
+    for (size_t i = 0; i < planned.kernels.count; i++) {
+        const drx_plan_kernel *kernel = &planned.kernels.items[i];
+        const drx_shader_desc *desc =
+            DRX_DESC(drx_shader_desc, .language = DRX_LANGUAGE_GLSL, .path = kernel->name,
+                     .source = kernel->source, .flags = DRX_SHADER_NO_CACHE);
+        drx_shader *shader;
+        EXPECT(drx_shader_compile(desc, &shader) == DRX_OK);
+        drx_shader_release(shader);
+    }
+}
+
+static void finish(drx_dispatchable *compiled)
+{
+    if (compiled)
+        check_ranges(compiled);
+    if (compiles_kernels)
+        check_kernels();
+    drx_plan_free(&planned);
+    drx_dispatchable_release(compiled);
 }
 
 void fuzz_operator(const uint8_t *data, size_t size)
@@ -68,7 +110,7 @@ void fuzz_operator(const uint8_t *data, size_t size)
     drx_dispatchable *compiled = NULL;
     if (drx_operator_create(&made.desc, &op) == DRX_OK)
         EXPECT(drx_operator_compile(device, op, &desc, &compiled) != DRX_INTERNAL_ERROR);
-    drx_dispatchable_release(compiled);
+    finish(compiled);
     drx_operator_release(op);
     maker_free(&from);
 }
@@ -182,7 +224,7 @@ void fuzz_graph(const uint8_t *data, size_t size)
 
     drx_dispatchable *compiled;
     EXPECT(drx_operator_graph_compile(device, desc, &options, &compiled) != DRX_INTERNAL_ERROR);
-    drx_dispatchable_release(compiled);
+    finish(compiled);
     for (size_t i = 0; i < MAX_NODES; i++)
         drx_operator_release(ops[i]);
     maker_free(&from);

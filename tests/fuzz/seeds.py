@@ -83,9 +83,10 @@ def compiler_results(drx):
     with tempfile.TemporaryDirectory() as folder:
         variables = os.environ | {"DRX_CACHE_DIR": folder}
         for words in commands:
-            subprocess.run(
-                [drx, *words], cwd=OWN, env=variables, check=True, stdout=subprocess.DEVNULL
+            done = subprocess.run(
+                [drx, *words], cwd=OWN, env=variables, capture_output=True, check=False
             )
+            assert done.returncode == 0, done.stderr
         entries = [path.read_bytes()[:-SEAL_BYTES] for path in Path(folder).glob("*/*.drx")]
     return sorted([without_addresses(field) for field in fields(entry)] for entry in entries)
 
@@ -105,7 +106,7 @@ def choices(_drx):
     """For descs.c: mostly zeros, which make natural choices, and each operator in turn."""
     generator = random.Random(1)
     return [
-        bytes([index % 4, 0, 0, 0, 0, 1, 2, 3, 7, index])
+        bytes([index % 4, 0, 240 * (index % 7 == 0), 0, 0, 1, 2, 3, 7, index])
         + bytes(generator.randrange(256) * (generator.random() < 0.2) for _ in range(120))
         for index in range(256)
     ]
