@@ -58,6 +58,10 @@ static void a_table_prints_as_it_was_read(void **state)
     drx_text_free(&foreign);
     drx_text_free(&printed);
 
+    assert_ok(read_table(HEAD "\rlater.kind a\rb\r\nend\n", &foreign));
+    assert_string_equal(foreign.data, "\rlater.kind a\rb\n");
+    drx_text_free(&foreign);
+
     assert_ok(read_table("\xef\xbb\xbf"
                          "directrix-tuning 1\r\n\r\n  memory\t-  loads=1 depths=2 ns=3 \r\nend",
                          NULL));

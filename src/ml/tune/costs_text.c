@@ -105,6 +105,15 @@ static bool read_knobs(const char *word, size_t length, drx_cost_row *row)
     return true;
 }
 
+/* Without its ending. A CR anywhere else is a blank. */
+static size_t line_length(const char *line)
+{
+    size_t length = strcspn(line, "\n");
+    while (length && line[length - 1] == '\r')
+        length--;
+    return length;
+}
+
 /* Adds the row, or appends its line to `foreign`. */
 static drx_status read_row(const char *line, drx_tuning_source source, drx_costs *costs,
                            drx_text *foreign)
@@ -126,7 +135,7 @@ static drx_status read_row(const char *line, drx_tuning_source source, drx_costs
     if (known)
         costs->rows[costs->count++] = row;
     else if (foreign)
-        drx_text_printf(foreign, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+        drx_text_printf(foreign, "%.*s\n", (int)line_length(line), line);
     return DRX_OK;
 }
 
