@@ -70,7 +70,7 @@ sanitize-threads: setup ## Run eight threads on one device under ThreadSanitizer
 	@scripts/build.sh $(BUILD)/threads -DDRX_SANITIZE_THREADS=ON threads_device
 	TSAN_OPTIONS=suppressions=scripts/races.supp DRX_VALIDATE=0 $(BUILD)/threads/tests/threads_device
 
-fuzz: all ## Fuzz the parsers briefly and repeatably, or for FUZZ_SECONDS each; takes ONLY, REPLAY
+fuzz: all ## Fuzz the parsers briefly, or for FUZZ_SECONDS each; takes ONLY, REPLAY
 	@scripts/setup.sh fuzz
 	@scripts/build_fuzzer.sh $(BUILD)/fuzz
 	@$(PYTHON) tests/fuzz/run.py $(BUILD) --only '$(ONLY)' $(FUZZ_SECONDS:%=--seconds %) \

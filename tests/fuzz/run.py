@@ -81,7 +81,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=lambda path: Path(path).resolve())
     parser.add_argument("--only", default="", help='targets to run, such as "job npy"')
-    parser.add_argument("--seconds", type=int, help="for each; default: a short, repeatable run")
+    parser.add_argument("--seconds", type=int, help="for each; default: a short, seeded run")
     parser.add_argument("--replay", type=Path, help="run only this input, a file TARGET-*")
     options = parser.parse_args()
     targets = [options.replay.name.partition("-")[0]] if options.replay else options.only.split()

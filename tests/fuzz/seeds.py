@@ -1,7 +1,4 @@
-"""The inputs that each fuzz target starts from: the project's own files, and what it makes of them.
-
-The same checkout always gives the same bytes.
-"""
+"""The inputs that each fuzz target starts from: the project's own files, and what it makes of them."""
 
 import io
 import os
