@@ -1,4 +1,4 @@
-"""The inputs that each fuzz target starts from: the project's own files, and what it makes of them."""
+"""The inputs that each target starts from: the project's own files, and what it makes of them."""
 
 import io
 import os
