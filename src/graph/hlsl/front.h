@@ -6,8 +6,15 @@
 
 #define DRX_NODE_ENTRY DRX_GRAPH_PREFIX "main"
 
+/* The part of the edited source that only one node needs. All zero if there is none. */
+typedef struct drx_node_body {
+    size_t start, end;
+    const char *gap; /* stands in for it, and keeps the later lines where they were */
+} drx_node_body;
+
 typedef struct drx_hlsl_node {
     drx_node_decl decl;
+    drx_node_body body;
     const char *ending; /* HLSL for after the edited source: its buffers and its entry point */
 } drx_hlsl_node;
 
@@ -117,6 +124,13 @@ void drx_write_layouts_ending(drx_front *front, drx_text *out);
 drx_status drx_take_layouts(drx_front *front, const drx_shader *shader);
 
 drx_status drx_write_ending(drx_front *front, const drx_found_node *node, drx_text *out);
+
+/* Sets each node's body, once the edited source is written. A node that is called has none. */
+void drx_find_bodies(drx_front *front, drx_hlsl_node *nodes);
+
+/* Appends the edited source with only that node's body. `nodes` are in the source's order. */
+void drx_write_for_node(const drx_text *edited, const drx_hlsl_node *nodes, uint32_t count,
+                        uint32_t index, drx_text *out);
 
 /* For the steps, from records.c. */
 

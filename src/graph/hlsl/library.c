@@ -190,12 +190,14 @@ static drx_status keep_nodes(drx_node_library *library, drx_front *front)
     for (size_t i = 0; i < front->nodes.count; i++) {
         drx_text ending = {0};
         drx_status status = drx_write_ending(front, &front->nodes.items[i], &ending);
-        library->nodes[library->node_count++] = (drx_hlsl_node){
-            front->nodes.items[i].decl,
-            drx_front_keep(front, (drx_span){drx_text_string(&ending), (int)ending.size})};
+        library->nodes[library->node_count++] =
+            (drx_hlsl_node){.decl = front->nodes.items[i].decl,
+                            .ending = drx_front_keep(
+                                front, (drx_span){drx_text_string(&ending), (int)ending.size})};
         drx_text_free(&ending);
         DRX_TRY(status);
     }
+    drx_find_bodies(front, library->nodes);
     return front->failed ? drx_fail_memory() : DRX_OK;
 }
 
@@ -280,9 +282,10 @@ drx_status drx_node_library_lower(const drx_node_library *library, uint32_t inde
     *out = NULL;
     const drx_hlsl_node *node = &library->nodes[index];
     drx_text source = {0};
-    drx_text_printf(&source, "#line 1 \"node_runtime.hlsli\"\n%s\n#define DRX_HAS_GROUP %d\n%s%s",
-                    runtime, node->decl.launch != DRX_LAUNCH_THREAD, library->edited.data,
-                    node->ending);
+    drx_text_printf(&source, "#line 1 \"node_runtime.hlsli\"\n%s\n#define DRX_HAS_GROUP %d\n",
+                    runtime, node->decl.launch != DRX_LAUNCH_THREAD);
+    drx_write_for_node(&library->edited, library->nodes, library->node_count, index, &source);
+    drx_text_puts(&source, node->ending);
     drx_status status = drx_text_status(&source);
     if (status == DRX_OK)
         status = drx_compile_lowered(&library->how, &source, out);

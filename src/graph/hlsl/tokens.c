@@ -141,11 +141,12 @@ void drx_token_line_directive(const drx_token *token, drx_text *out)
                     token->file);
 }
 
-void drx_tokens_write(const drx_tokens *tokens, drx_text *out)
+void drx_tokens_write(drx_tokens *tokens, drx_text *out)
 {
     const char *done = tokens->text.data;
     for (size_t i = 0; i < tokens->list.count; i++) {
-        const drx_token *token = &tokens->list.items[i];
+        drx_token *token = &tokens->list.items[i];
+        token->written = out->size + (size_t)(token->start - done);
         if (!token->before && !token->replacement && !token->after)
             continue;
         drx_text_append(out, done, (size_t)(token->start - done));

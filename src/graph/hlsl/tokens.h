@@ -11,6 +11,7 @@ typedef struct drx_token {
     uint32_t line, column;
     const char *file;                         /* in quotes, as its #line directive has it */
     const char *before, *replacement, *after; /* NULL for no edit; none holds a line end */
+    size_t written; /* its offset, with `before`, in what drx_tokens_write() last wrote to */
 } drx_token;
 
 /* The first and the last token are empty, so each real one has neighbours. */
@@ -50,6 +51,6 @@ void drx_token_file(const drx_token *token, drx_text *path);
 void drx_token_line_directive(const drx_token *token, drx_text *out);
 
 /* Appends the text with its edits, each line where it was. */
-void drx_tokens_write(const drx_tokens *tokens, drx_text *out);
+void drx_tokens_write(drx_tokens *tokens, drx_text *out);
 
 #endif
