@@ -11,7 +11,7 @@ PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python
 	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
 	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
 .PHONY: sanitize-threads fuzz site setup-browser setup-models reference install
-.PHONY: wheel wheel-check bench-python abi-baseline
+.PHONY: wheel wheel-check bench-python bench-scaling abi-baseline
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -134,6 +134,9 @@ bench-operator-compile: all ## Time an operator's cold and cached compile (needs
 
 bench-python: all ## Time what Python adds to a cached call (needs no GPU)
 	@PYTHONPATH=$(BUILD)/python $(PYTHON:-E=) bench/python_calls.py
+
+bench-scaling: all ## Measure graphs at the usual count of nodes and at ten times it (needs no GPU)
+	@PYTHONPATH=$(BUILD)/python $(PYTHON:-E=) bench/scaling.py
 
 bench-layout: all ## Time a struct's page beside clang, and a site at three sizes; takes ARGS
 	@$(PYTHON) bench/layout.py --build $(BUILD) $(ARGS)

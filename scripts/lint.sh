@@ -20,7 +20,7 @@ while IFS= read -r -d '' file; do
     src/gpu/vma.cpp | *.h) c+=("$file") ;;
     *.c | *.cpp) c+=("$file") units+=("$file") ;;
     tests/*.py) python+=("$file") ;;
-    bindings/*.py | examples/*.py | bench/python_calls.py) python+=("$file") package+=("$file") ;;
+    bindings/*.py | examples/*.py | bench/python_calls.py | bench/scaling.py) python+=("$file") package+=("$file") ;;
     *.py) python+=("$file") typed+=("$file") ;;
     esac
 done < <(git ls-files -z --cached --others --exclude-standard -- "$@")

@@ -241,7 +241,6 @@ static drx_status read_edges(const reader *from, const char *name, const DML_GRA
                              uint32_t count, DML_GRAPH_EDGE_TYPE type,
                              drx_status (*read)(const reader *, const void *))
 {
-    DRX_TRY(check_array(name, count, edges, type == DML_GRAPH_EDGE_TYPE_OUTPUT));
     for (uint32_t i = 0; i < count; i++) {
         drx_status status;
         if (edges[i].Type != type)
@@ -326,6 +325,10 @@ static drx_status start(reader *from)
     DRX_TRY(check_count("Input", desc->InputCount, false, MAX_PORTS));
     DRX_TRY(check_count("Output", desc->OutputCount, true, MAX_PORTS));
     DRX_TRY(check_array("Node", desc->NodeCount, desc->Nodes, true));
+    DRX_TRY(check_array("InputEdge", desc->InputEdgeCount, desc->InputEdges, false));
+    DRX_TRY(check_array("IntermediateEdge", desc->IntermediateEdgeCount, desc->IntermediateEdges,
+                        false));
+    DRX_TRY(check_array("OutputEdge", desc->OutputEdgeCount, desc->OutputEdges, true));
     dag->input_count = desc->InputCount;
     dag->output_count = desc->OutputCount;
     uint32_t ports = dag->input_count + dag->output_count;

@@ -1,0 +1,65 @@
+"""Jobs past each limit of docs/limits.md are refused by name, in 2 GiB of address space."""
+
+import resource
+import struct
+import zlib
+
+import pytest
+from conftest import PROGRAM
+from jobs import buffer, from_file, job, zeros
+
+
+@pytest.fixture
+def refusal(drx):
+    """What the command says of a job."""
+    sanitized = b"__asan_init" in PROGRAM.read_bytes()  # ASan reserves terabytes
+    drx.environment |= {"DRX_DEVICE": "llvmpipe", "MALLOC_ARENA_MAX": "2", "LP_NUM_THREADS": "2"}
+
+    def cap():
+        if not sanitized:
+            resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+
+    return lambda job: drx.run(job, status=1, preexec_fn=cap).stderr
+
+
+def test_nesting(refusal):
+    assert "deep" in refusal(b'{"resources": ' + b"[" * 1000000)
+
+
+def texture(**fields):
+    return {"texture": {"format": "R32G32B32A32_FLOAT", **fields}}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (zeros(2**32), "valueCount: must be a whole number from 0 to 4294967295"),
+        (zeros(2**32 - 1, "FLOAT64"), "exceeds the device's limit"),
+        (buffer({"value": 1, "valueCount": 2**32 - 1}, "FLOAT64"), "exceeds the device's limit"),
+        (zeros(1) | {"sizeInBytes": 2**64 - 1}, "exceeds the device's limit"),
+        (texture(size=[65537]), "over the limit of 65536"),
+        (texture(size=[65536] * 3), "exceeds the device's limit"),
+        (texture(size=[1], layers=4097), "4096 layers"),
+    ],
+)
+def test_a_resources_size(refusal, given, message):
+    assert message in refusal(job({"A": given}))
+
+
+def test_frames(drx):
+    (drx.folder / "a.hlsl").write_text("[numthreads(1, 1, 1)] void main() {}")
+    result = drx("run", "a.hlsl", "--groups", 1, "--frames", 65537, status=1)
+    assert "from 1 to 65536" in result.stderr
+
+
+def test_an_images_side(refusal, drx):
+    header = b"IHDR" + struct.pack(">IIBBBBB", 32769, 32769, 8, 6, 0, 0, 0)
+    chunk = struct.pack(">I", 13) + header + struct.pack(">I", zlib.crc32(header))
+    (drx.folder / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + chunk + b"\0\0\0\0IDAT")
+    assert "at most 32768 pixels" in refusal(job({"A": from_file("a.png") | {"texture": {}}}))
+
+
+def test_an_arrays_shape(refusal, drx):
+    text = b"{'descr': '<f4', 'fortran_order': False, 'shape': (4294967296, 4294967296), }\n"
+    (drx.folder / "a.npy").write_bytes(b"\x93NUMPY\1\0" + struct.pack("<H", len(text)) + text)
+    assert "shape is too large" in refusal(job({"A": from_file("a.npy")}))
