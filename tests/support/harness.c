@@ -11,7 +11,8 @@
 static drx_text scratch, logged;
 static drx_arena paths;
 static unsigned validation_messages;
-static void (*suite_end)(void);
+static void (*suite_ends[4])(void);
+static size_t suite_end_count;
 
 /* Under a profile, the library may refuse a test's work, but only by a feature's or limit's name.
  */
@@ -100,7 +101,11 @@ uint64_t test_random(uint64_t *state)
 
 void at_suite_end(void (*function)(void))
 {
-    suite_end = function;
+    for (size_t i = 0; i < suite_end_count; i++)
+        if (suite_ends[i] == function)
+            return;
+    assert_true(suite_end_count < sizeof suite_ends / sizeof *suite_ends);
+    suite_ends[suite_end_count++] = function;
 }
 
 int suite_setup(void **state)
@@ -120,8 +125,8 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
 
 int suite_teardown(void **state)
 {
-    if (suite_end)
-        suite_end();
+    while (suite_end_count)
+        suite_ends[--suite_end_count]();
     nftw(scratch.data, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     drx_arena_free(&paths);
     drx_text_free(&scratch);

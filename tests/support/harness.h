@@ -45,7 +45,7 @@ const char *scratch_file(const char *name, const char *text);
 /* The next number of a fixed sequence; start `state` at any seed. */
 uint64_t test_random(uint64_t *state);
 
-/* Runs `function` when the suite ends, before its last check of the log. */
+/* Runs `function` once when the suite ends, newest first, before its last check of the log. */
 void at_suite_end(void (*function)(void));
 
 #endif
