@@ -22,10 +22,7 @@ static drx_node_body body_of(drx_front *front, const drx_syntax *function)
     drx_text gap = {0};
     drx_text_puts(&gap, "\n");
     drx_token_line_directive(brace, &gap);
-    const char *kept = drx_front_keep(front, (drx_span){drx_text_string(&gap), (int)gap.size});
-    front->failed |= gap.failed;
-    drx_text_free(&gap);
-    return (drx_node_body){first->written, brace->written, kept};
+    return (drx_node_body){first->written, brace->written, drx_front_take(front, &gap)};
 }
 
 void drx_find_bodies(drx_front *front, drx_hlsl_node *nodes)

@@ -52,11 +52,16 @@ const char *drx_front_spell(drx_front *front, drx_span text)
     return move_into(front, &front->scratch, &spelled);
 }
 
+const char *drx_front_take(drx_front *front, drx_text *text)
+{
+    return move_into(front, front->arena, text);
+}
+
 const char *drx_front_keep(drx_front *front, drx_span text)
 {
     drx_text copy = {0};
     drx_text_append(&copy, text.start, (size_t)text.length);
-    return move_into(front, front->arena, &copy);
+    return drx_front_take(front, &copy);
 }
 
 drx_source_place drx_front_place(drx_front *front, const drx_token *token)

@@ -74,7 +74,8 @@ const char *drx_front_spell(drx_front *front, drx_span text);
 /* Whether lowering keeps the name for itself. */
 bool drx_is_reserved_name(const char *name);
 
-/* These two give the library's own copy, likewise. */
+/* These give the library's own copy, likewise. The first frees `text`. */
+const char *drx_front_take(drx_front *front, drx_text *text);
 const char *drx_front_keep(drx_front *front, drx_span text);
 drx_source_place drx_front_place(drx_front *front, const drx_token *token);
 

@@ -190,11 +190,8 @@ static drx_status keep_nodes(drx_node_library *library, drx_front *front)
     for (size_t i = 0; i < front->nodes.count; i++) {
         drx_text ending = {0};
         drx_status status = drx_write_ending(front, &front->nodes.items[i], &ending);
-        library->nodes[library->node_count++] =
-            (drx_hlsl_node){.decl = front->nodes.items[i].decl,
-                            .ending = drx_front_keep(
-                                front, (drx_span){drx_text_string(&ending), (int)ending.size})};
-        drx_text_free(&ending);
+        library->nodes[library->node_count++] = (drx_hlsl_node){
+            .decl = front->nodes.items[i].decl, .ending = drx_front_take(front, &ending)};
         DRX_TRY(status);
     }
     drx_find_bodies(front, library->nodes);
