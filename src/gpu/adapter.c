@@ -79,8 +79,9 @@ static void read_properties(const drx_instance *instance, const extensions *has,
     adapter->features.subgroup = v11.subgroupSupportedOperations;
     snprintf(adapter->driver, sizeof adapter->driver, "%s %s", v12.driverName, v12.driverInfo);
 
+    adapter->max_allocation_bytes = v11.maxMemoryAllocationSize / 16 * 16;
+
     drx_device_info *info = &adapter->info;
-    info->max_buffer_bytes = DRX_MIN(v13.maxBufferSize, v11.maxMemoryAllocationSize) / 16 * 16;
     info->min_wave_size = v13.minSubgroupSize;
     info->max_wave_size = v13.maxSubgroupSize;
     info->compute_units = has->nv_cores ? nv.shaderSMCount : amd.activeComputeUnitCount;
@@ -121,16 +122,26 @@ static bool choose_queue_family(const drx_instance *instance, drx_adapter *adapt
         if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) && merit > best) {
             best = merit;
             adapter->queue_family = i;
-            adapter->queue_has_graphics = families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT;
+            adapter->queue_flags = families[i].queueFlags;
             adapter->timestamp_bits = families[i].timestampValidBits;
         }
     }
     const VkQueueFlags both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     adapter->full_family = adapter->queue_family;
-    for (uint32_t i = count; !adapter->queue_has_graphics && i > 0; i--)
+    for (uint32_t i = count; (adapter->queue_flags & both) != both && i > 0; i--)
         if ((families[i - 1].queueFlags & both) == both)
             adapter->full_family = i - 1;
     return best != 0;
+}
+
+static uint64_t largest_buffer(const drx_adapter *adapter)
+{
+    uint64_t most = adapter->max_allocation_bytes;
+    if (adapter->features.base.features.sparseBinding &&
+        (adapter->queue_flags & VK_QUEUE_SPARSE_BINDING_BIT))
+        most = DRX_MAX(most, DRX_MIN(adapter->properties.limits.sparseAddressSpaceSize,
+                                     adapter->info.memory_bytes));
+    return DRX_MIN(most, adapter->v13.maxBufferSize) / 16 * 16;
 }
 
 /* Works out what follows from the feature set and the queue. */
@@ -138,6 +149,7 @@ static drx_status derive_features(const drx_instance *instance, drx_adapter *ada
 {
     if (adapter->profile && !drx_profile_has_timestamps(adapter->profile))
         adapter->timestamp_bits = 0;
+    adapter->info.max_buffer_bytes = largest_buffer(adapter);
     DRX_TRY(drx_matrix_units_query(instance, adapter));
     const drx_matrix_units *units = &adapter->matrices;
     adapter->info.features =
@@ -214,7 +226,7 @@ drx_status drx_adapter_use_family(const drx_instance *instance, drx_adapter *ada
                         "device '%s' has no queue family %" PRIu32 " with compute",
                         adapter->info.name, queue_family);
     adapter->queue_family = queue_family;
-    adapter->queue_has_graphics = families[queue_family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
+    adapter->queue_flags = families[queue_family].queueFlags;
     adapter->timestamp_bits = families[queue_family].timestampValidBits;
     return derive_features(instance, adapter);
 }

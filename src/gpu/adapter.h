@@ -20,10 +20,12 @@ typedef struct drx_adapter {
     VkPhysicalDeviceVulkan13Properties v13;
     drx_feature_set features;
     drx_matrix_units matrices;
+    /* Less than info.max_buffer_bytes where a buffer can be made of several; see buffer_parts.h. */
+    uint64_t max_allocation_bytes;
     uint32_t queue_family;
+    VkQueueFlags queue_flags;
     uint32_t full_family; /* with graphics too, where the device has one */
     uint32_t timestamp_bits;
-    bool queue_has_graphics;
     char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
 } drx_adapter;
 

@@ -1,6 +1,7 @@
 #include "gpu/buffer.h"
 
 #include "base/desc.h"
+#include "gpu/buffer_parts.h"
 #include "gpu/handles.h"
 
 #include <directrix/vulkan.h>
@@ -19,6 +20,7 @@ static void destroy(drx_object *object)
         drx_buffer_withdraw(buffer);
     if (buffer->memory)
         vmaDestroyBuffer(object->device->allocator, buffer->handle, buffer->memory);
+    drx_buffer_parts_destroy(buffer);
     drx_free(buffer->label);
 }
 
@@ -73,6 +75,8 @@ static drx_status create_handle(drx_buffer *buffer, drx_heap heap)
                  VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
     };
+    if (info.size > device->adapter->max_allocation_bytes)
+        return drx_buffer_parts_create(buffer, &info);
     VmaAllocationCreateInfo where = placement(heap);
     /* The best fit would try every gap that alignment has left, though none can serve. */
     if (info.size < BUFFER_ALIGNMENT)
@@ -82,7 +86,6 @@ static drx_status create_handle(drx_buffer *buffer, drx_heap heap)
                                                 &buffer->handle, &buffer->memory, &placed),
                    "allocating its memory"));
     buffer->mapped = heap == DRX_HEAP_DEVICE ? NULL : placed.pMappedData;
-    read_address(buffer);
     return DRX_OK;
 }
 
@@ -108,13 +111,22 @@ drx_status drx_buffer_allocate(drx_device *device, drx_heap heap, uint64_t size,
                         "buffer '%s': size %" PRIu64 " exceeds the device's limit of %" PRIu64
                         " (maxBufferSize)",
                         label, size, limit);
+    limit = device->adapter->max_allocation_bytes;
+    if (size > limit && heap != DRX_HEAP_DEVICE)
+        return drx_fail(DRX_UNSUPPORTED,
+                        "buffer '%s': size %" PRIu64 " exceeds the device's limit of %" PRIu64
+                        " outside the device heap (maxMemoryAllocationSize)",
+                        label, size, limit);
     drx_buffer *buffer;
     DRX_TRY(new_buffer(device, size, label, &buffer));
     drx_status status = create_after_reclaiming(buffer, heap);
+    if (status == DRX_OK && buffer->parts)
+        status = drx_buffer_parts_bind(buffer);
     if (status != DRX_OK) {
         drx_object_release(&buffer->object);
         return drx_annotate(status, "buffer '%s' of %" PRIu64 " bytes", label, size);
     }
+    read_address(buffer);
     *out = buffer;
     return DRX_OK;
 }

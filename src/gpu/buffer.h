@@ -9,7 +9,8 @@
 struct drx_buffer {
     drx_object object;
     VkBuffer handle;
-    VmaAllocation memory;             /* NULL for an engine's */
+    VmaAllocation memory;             /* NULL for an engine's, and for one in parts */
+    struct drx_buffer_parts *parts;   /* see buffer_parts.h */
     VkBufferUsageFlags missing_usage; /* 0 for our own */
     void *mapped;                     /* coherent; NULL in the device heap */
     uint64_t size, address;

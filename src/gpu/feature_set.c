@@ -101,6 +101,7 @@ static const feature features[] = {
     {IN(matrix2, cooperativeMatrixBlockLoads),
      .capability = {SpvCapabilityCooperativeMatrixBlockLoadsNV}},
 
+    {CORE(sparseBinding), .required = false},
     {CORE(samplerAnisotropy), .required = false},
     {CORE(textureCompressionBC), .required = false},
     {IN(v12, samplerFilterMinmax), .required = false},

@@ -240,10 +240,9 @@ void drx_profile_lower(drx_adapter *adapter)
     const drx_profile *profile = adapter->profile;
     lower_features(profile, &adapter->features);
     lower_limits(&profile->limits, &adapter->properties.limits);
-    adapter->info.max_buffer_bytes =
-        DRX_MIN(adapter->info.max_buffer_bytes, profile->max_buffer_bytes);
 
     VkPhysicalDeviceVulkan13Properties *v13 = &adapter->v13;
+    v13->maxBufferSize = DRX_MIN(v13->maxBufferSize, profile->max_buffer_bytes);
     VkDeviceSize alignment = profile->limits.minTexelBufferOffsetAlignment;
     coarsen(&v13->storageTexelBufferOffsetAlignmentBytes, alignment);
     coarsen(&v13->uniformTexelBufferOffsetAlignmentBytes, alignment);

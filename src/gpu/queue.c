@@ -116,6 +116,47 @@ void drx_queue_close(drx_device *device)
     drx_text_free(&queue->fault_text);
 }
 
+/* Vulkan orders a binding with nothing else, so it waits for the submission before it, and the one
+ * after it waits for it. That keeps the timeline rising. The caller holds `mutex`. */
+static VkResult hand_over(drx_device *device, const drx_batch *batch, uint64_t number)
+{
+    drx_queue *queue = &device->queue;
+    uint64_t previous = number - 1;
+    uint32_t waits = batch->binding || (previous && previous == queue->last_binding);
+    const VkTimelineSemaphoreSubmitInfo values = {
+        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        .waitSemaphoreValueCount = waits,
+        .pWaitSemaphoreValues = &previous,
+        .signalSemaphoreValueCount = 1,
+        .pSignalSemaphoreValues = &number,
+    };
+    if (batch->binding) {
+        const VkBindSparseInfo info = {
+            .sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO,
+            .pNext = &values,
+            .waitSemaphoreCount = waits,
+            .pWaitSemaphores = &queue->timeline,
+            .bufferBindCount = 1,
+            .pBufferBinds = batch->binding,
+            .signalSemaphoreCount = 1,
+            .pSignalSemaphores = &queue->timeline,
+        };
+        return device->vk.QueueBindSparse(queue->handle, 1, &info, VK_NULL_HANDLE);
+    }
+    const VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .pNext = &values,
+        .waitSemaphoreCount = waits,
+        .pWaitSemaphores = &queue->timeline,
+        .pWaitDstStageMask = &(const VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
+        .commandBufferCount = batch->count,
+        .pCommandBuffers = batch->commands,
+        .signalSemaphoreCount = 1,
+        .pSignalSemaphores = &queue->timeline,
+    };
+    return device->vk.QueueSubmit(queue->handle, 1, &info, VK_NULL_HANDLE);
+}
+
 drx_status drx_queue_submit(drx_device *device, const drx_batch *batch, uint64_t *number)
 {
     drx_queue *queue = &device->queue;
@@ -124,26 +165,15 @@ drx_status drx_queue_submit(drx_device *device, const drx_batch *batch, uint64_t
         return drx_fail_memory();
     *submission = (drx_submission){
         .owner = batch->owner, .watchers = batch->watchers, .watchers_end = batch->watchers_end};
-    const VkTimelineSemaphoreSubmitInfo signal = {
-        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-        .signalSemaphoreValueCount = 1,
-        .pSignalSemaphoreValues = &submission->number,
-    };
-    const VkSubmitInfo info = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-        .pNext = &signal,
-        .commandBufferCount = batch->count,
-        .pCommandBuffers = batch->commands,
-        .signalSemaphoreCount = 1,
-        .pSignalSemaphores = &queue->timeline,
-    };
 
     if (queue->lock)
         queue->lock(queue->lock_user, queue->handle);
     drx_mutex_lock(&queue->mutex);
     submission->number = atomic_load(&queue->submitted) + 1;
-    VkResult result = device->vk.QueueSubmit(queue->handle, 1, &info, VK_NULL_HANDLE);
+    VkResult result = hand_over(device, batch, submission->number);
     if (result == VK_SUCCESS) {
+        if (batch->binding)
+            queue->last_binding = submission->number;
         drx_object_retain(batch->owner);
         *(queue->oldest ? &queue->newest->next : &queue->oldest) = submission;
         queue->newest = submission;

@@ -15,7 +15,8 @@ typedef struct drx_queue {
     void *lock_user;
     VkSemaphore timeline;
     _Atomic uint64_t submitted; /* the latest submission's number */
-    drx_mutex mutex;            /* guards `handle` and the list below */
+    drx_mutex mutex;            /* guards `handle` and the next two lines */
+    uint64_t last_binding;      /* the latest submission that bound memory */
     struct drx_submission *oldest, *newest;
     /* Held while ended submissions are let go, which logs what they printed: the lines stay in
      * order, and no wait returns while another thread is still logging them. */
@@ -38,6 +39,7 @@ void drx_queue_close(drx_device *device);
 typedef struct drx_batch {
     const VkCommandBuffer *commands;
     uint32_t count;
+    const VkSparseBufferMemoryBindInfo *binding; /* in place of commands */
     drx_object *owner; /* kept alive until they have run; it keeps the watchers */
     /* Asked for faults once they have run: from the first, by `earlier`, up to the second. */
     drx_watcher *watchers, *watchers_end;

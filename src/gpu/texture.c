@@ -78,7 +78,8 @@ static drx_status describe(drx_texture *texture, const drx_texture_desc *desc)
  * the same bits stands in, which the device may compare just as well. */
 static drx_status choose_storage(drx_texture *texture)
 {
-    if (!texture->format->info.depth || texture->tracked.object.device->adapter->queue_has_graphics)
+    if (!texture->format->info.depth ||
+        (texture->tracked.object.device->adapter->queue_flags & VK_QUEUE_GRAPHICS_BIT))
         return DRX_OK;
     texture->stored = drx_format_lookup(drx_format_twin(texture->info.format));
     if (!texture->stored)

@@ -88,7 +88,8 @@ static drx_access access_of(drx_texture *texture, const drx_region_desc *region,
 /* Only a wrapped image can be a true depth image on a queue without graphics. */
 static drx_status check_transfer(const drx_list *list, const drx_texture *texture, uint32_t access)
 {
-    if (texture->stored->info.depth && !list->device->adapter->queue_has_graphics)
+    if (texture->stored->info.depth &&
+        !(list->device->adapter->queue_flags & VK_QUEUE_GRAPHICS_BIT))
         return drx_fail(DRX_UNSUPPORTED, "copies and clears of format %s need a graphics queue",
                         texture->format->info.name);
     return drx_texture_check_use(texture, list->device,

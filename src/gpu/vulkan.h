@@ -47,6 +47,7 @@
     X(CmdPushDescriptorSetWithTemplateKHR)                                                         \
     X(CmdResetQueryPool)                                                                           \
     X(CmdWriteTimestamp2)                                                                          \
+    X(CreateBuffer)                                                                                \
     X(CreateBufferView)                                                                            \
     X(CreateCommandPool)                                                                           \
     X(CreateComputePipelines)                                                                      \
@@ -60,6 +61,7 @@
     X(CreateSampler)                                                                               \
     X(CreateSemaphore)                                                                             \
     X(CreateShaderModule)                                                                          \
+    X(DestroyBuffer)                                                                               \
     X(DestroyBufferView)                                                                           \
     X(DestroyCommandPool)                                                                          \
     X(DestroyDescriptorPool)                                                                       \
@@ -75,9 +77,11 @@
     X(DeviceWaitIdle)                                                                              \
     X(EndCommandBuffer)                                                                            \
     X(GetBufferDeviceAddress)                                                                      \
+    X(GetBufferMemoryRequirements)                                                                 \
     X(GetDeviceQueue)                                                                              \
     X(GetQueryPoolResults)                                                                         \
     X(GetSemaphoreCounterValue)                                                                    \
+    X(QueueBindSparse)                                                                             \
     X(QueueSubmit)                                                                                 \
     X(UpdateDescriptorSetWithTemplate)                                                             \
     X(WaitSemaphores)

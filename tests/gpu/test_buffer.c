@@ -1,5 +1,5 @@
 /* Buffers: contents, staging, mapping and bounds. */
-#include "gpu/handles.h"
+#include "gpu/device.h"
 #include "support/device.h"
 
 #include <stdlib.h>
@@ -90,6 +90,42 @@ static void only_the_as_dml_value_stands_for_a_buffer(void **state)
     drx_buffer_release(buffer);
 }
 
+static void a_buffer_may_exceed_one_allocation(void **state)
+{
+    enum { PART = 8 << 20, WORDS = 2 * PART / 4 + 5 }; /* a part is as large as staging needs */
+    drx_adapter *adapter = test_device()->adapter;
+    if (!adapter->features.base.features.sparseBinding)
+        skip();
+    drx_kernel *kernel = test_hlsl("RWStructuredBuffer<uint> Words; [numthreads(128, 1, 1)]"
+                                   "void main(uint i : SV_DispatchThreadID) { Words[i] += i; }");
+    uint32_t *words = malloc(sizeof(uint32_t[WORDS]));
+    for (uint32_t i = 0; i < WORDS; i++)
+        words[i] = 2 * i;
+    uint64_t most = adapter->max_allocation_bytes;
+    adapter->max_allocation_bytes = PART;
+    drx_buffer *zeros = test_buffer(NULL, sizeof(uint32_t[WORDS])),
+               *evens = test_buffer(words, sizeof(uint32_t[WORDS])), *none;
+    drx_status mapped = drx_buffer_create(
+        test_device(), DRX_DESC(drx_buffer_desc, .size = PART + 1, .heap = DRX_HEAP_UPLOAD), &none);
+    adapter->max_allocation_bytes = most;
+    assert_fails(mapped, DRX_UNSUPPORTED, "8388608 outside the device heap");
+
+    drx_buffer *buffers[] = {zeros, evens};
+    for (uint32_t b = 0; b < 2; b++) {
+        drx_list *list = test_list();
+        assert_ok(drx_list_dispatch(list, kernel,
+                                    DRX_DESC(drx_dispatch_desc, .threads = {WORDS},
+                                             DRX_BINDINGS({"Words", .buffer = buffers[b]}))));
+        test_submit(list);
+        for (uint32_t i = 0; i < WORDS; i++)
+            words[i] = (2 * b + 1) * i;
+        assert_buffer_equal(buffers[b], words, sizeof(uint32_t[WORDS]));
+        drx_buffer_release(buffers[b]);
+    }
+    free(words);
+    drx_kernel_release(kernel);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +133,7 @@ int main(void)
         TEST(odd_ranges_survive_many_staging_pieces),
         TEST(mapping_waits_for_the_work_that_uses_the_buffer),
         TEST(bad_requests_name_the_buffer_and_the_rule),
+        TEST(a_buffer_may_exceed_one_allocation),
         TEST(only_the_as_dml_value_stands_for_a_buffer),
     };
     return RUN_TESTS(tests);

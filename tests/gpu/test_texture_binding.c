@@ -191,10 +191,10 @@ static void holds_depth_in_a_color_format(void **state)
 {
     static const uint16_t depth[] = {0xffff};
     static const float expected[] = {1};
-    bool *graphics = &test_device()->adapter->queue_has_graphics, had = *graphics;
-    *graphics = false;
+    VkQueueFlags *queue = &test_device()->adapter->queue_flags, had = *queue;
+    *queue = VK_QUEUE_COMPUTE_BIT;
     drx_texture *texture = TEXTURE(D16_UNORM, .size = {1}, DATA(depth));
-    *graphics = had;
+    *queue = had;
     assert_kernel_computes(
         test_hlsl(OUT(float) "Texture2D<float> T;" ONE_THREAD "{ Out[0] = T[uint2(0, 0)]; }"),
         expected, {"T", .texture = texture, .format = DRX_FORMAT_R16_UNORM});
