@@ -77,6 +77,16 @@ def test_an_unaligned_slice():
     assert_array_equal(ml.activation_relu(drx.array(X)[1:]), np.maximum(X[1:], 0))
 
 
+def test_a_slice_that_ends_within_a_word():
+    given, out = drx.array(np.float16([-1, 2, -3, 4])), drx.array(np.float16([7, 7, 7, 7]))
+    ml.activation_relu(given[:3], out=out[:3])
+    assert_array_equal(out, [0, 2, 0, 7])
+    four = ml.Tensor("float16", (4,))
+    function = ml.Function(ml.Desc("ACTIVATION_RELU", InputTensor=four, OutputTensor=four))
+    with pytest.raises(drx.InvalidArgumentError, match="OutputTensor: 6 bytes"):
+        function(InputTensor=given, OutputTensor=out[:3])
+
+
 def test_wrong_arguments():
     for call in (
         ml.activation_relu,

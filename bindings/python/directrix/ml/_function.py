@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from .._array import Array, array
 from .._commands import WriteBack, issue
 from .._device import Device, default_device
@@ -20,6 +22,7 @@ class Ports:
 
     def __init__(self, function: "Function", names: Sequence[str]) -> None:
         self._device, self._handle, self._names = function.device, function._handle, names
+        self._tensors = [function._tensors.get(name) for name in names]
         self._spare: list[tuple[CData, list[CData], Keeper]] = []  # threads each take their own
 
     def run(self, arrays: Sequence[Array], write_backs: Sequence[WriteBack] = ()) -> None:
@@ -27,17 +30,26 @@ class Ports:
             call = self._spare.pop()
         except IndexError:
             call = bindings_desc("drx_call_desc", self._names)
-        point(call[1], arrays)
+        point(call[1], arrays, self._tensors)
         issue(self._device, lib.drx_list_call, self._handle, call[0], write_backs)
         self._spare.append(call)
 
 
-def point(bindings: list[CData], arrays: Sequence[Array]) -> None:
+def point(bindings: list[CData], arrays: Sequence[Array], tensors: Sequence[Tensor | None]) -> None:
     for index, value in enumerate(arrays):
         binding = bindings[index]
         binding.buffer = value._handle
         binding.offset = value._offset
-        binding.size = value._bound
+        binding.size = _padded(value, tensors[index]) if value._bound & 3 else value._bound
+
+
+def _padded(value: Array, tensor: Tensor | None) -> int:
+    """DirectML binds whole words, so a slice that holds every element may borrow a word's end."""
+    if not tensor:
+        return value._bound
+    last = sum((size - 1) * step for size, step in zip(tensor.shape, tensor.steps, strict=True))
+    bits = 4 if tensor.dtype in WIDENED else 8 * np.dtype(tensor.dtype).itemsize
+    return (value._bound + 3) & ~3 if (last + 1) * bits <= 8 * value._bound else value._bound
 
 
 class Function:
@@ -67,7 +79,7 @@ class Function:
         }
         self._check(held)
         wanted, bindings, _keeper = bindings_desc("drx_function_desc", list(held))
-        point(bindings, list(held.values()))
+        point(bindings, list(held.values()), [self._tensors.get(name) for name in held])
         setattr(wanted, "op" if isinstance(desc, Desc) else "graph", desc.pointer)
         wanted.flags = lib.DRX_OPERATOR_DETERMINISTIC * deterministic
         wanted.flags |= lib.DRX_OPERATOR_UNFUSED * (not fuse)
