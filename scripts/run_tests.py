@@ -149,13 +149,13 @@ def environment(build: Path, scratch: Path, sanitize: bool) -> dict[str, str]:
     return variables | SANITIZER_OPTIONS if sanitize else variables
 
 
-def device_variables(profile: str | None, wave: int | None) -> dict[str, str]:
+def device_variables(build: Path, profile: str | None, wave: int | None) -> dict[str, str]:
     variables = {"DRX_PROFILE": profile} if profile else {}
     if wave:
         # Lavapipe's wave is one vector of 32-bit lanes, whether or not the CPU has such vectors.
         variables.update(DRX_DEVICE="lavapipe", LP_NATIVE_VECTOR_WIDTH=str(32 * wave))
         # Mesa's cache would mix code of different widths, which then crashes.
-        variables["MESA_SHADER_CACHE_DISABLE"] = "true"
+        variables["MESA_SHADER_CACHE_DIR"] = str(build / f"mesa-cache-{wave}")
     return variables
 
 
@@ -261,7 +261,7 @@ def main() -> int:
                 parser.error(f"no suite matches '{pattern}': {' '.join(s.name for s in suites)}")
 
         variables = environment(build, Path(scratch), options.sanitize)
-        variables |= device_variables(options.profile, options.wave)
+        variables |= device_variables(build, options.profile, options.wave)
         if options.sweep is not None:
             cores = len(os.sched_getaffinity(0))
             shards = operator_suites(Path(scratch), cores, ["--full", *options.sweep])

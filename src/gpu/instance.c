@@ -41,9 +41,10 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL log_message(VkDebugUtilsMessageSeverityFla
     (void)severity;
     (void)types;
     (void)user;
-    drx_log(is_false_hazard(data->pMessage) ? DRX_LOG_DEBUG : DRX_LOG_ERROR,
-            "Vulkan validation: %s: %s", data->pMessageIdName ? data->pMessageIdName : "",
-            data->pMessage);
+    const char *id = data->pMessageIdName ? data->pMessageIdName : "";
+    bool is_note = strcmp(id, "WARNING-Setting-Limit-Adjusted") == 0;
+    drx_log(is_note || is_false_hazard(data->pMessage) ? DRX_LOG_DEBUG : DRX_LOG_ERROR,
+            "Vulkan validation: %s: %s", id, data->pMessage);
     return VK_FALSE;
 }
 
@@ -141,6 +142,7 @@ drx_status drx_instance_open(drx_instance *instance, drx_drivers drivers, bool v
         DRX_TRY(load_lavapipe(&driver));
     DRX_TRY(create_handle(instance, driver, validate));
     load_functions(instance);
+    instance->gpu_assisted = validate && drx_os_env("VK_LAYER_GPUAV_ENABLE");
     return validate ? create_messenger(instance) : DRX_OK;
 }
 

@@ -10,7 +10,8 @@ typedef struct drx_instance {
     VkInstance handle;
     VkDebugUtilsMessengerEXT messenger;
     drx_instance_functions vk;
-    bool borrowed; /* it is an engine's, as is the device on it */
+    bool borrowed;     /* it is an engine's, as is the device on it */
+    bool gpu_assisted; /* the validation layer instruments shaders too */
 } drx_instance;
 
 /* DRX_NOT_FOUND where there is no loader or no such driver. */

@@ -182,6 +182,10 @@ drx_status drx_queue_submit(drx_device *device, const drx_batch *batch, uint64_t
     } else {
         drx_free(submission);
     }
+    /* Layer 1.4.341 crashes on an earlier submission that has ended but that it has not retired:
+     * https://github.com/KhronosGroup/Vulkan-ValidationLayers/issues/12956 */
+    if (device->instance.gpu_assisted)
+        (void)device->vk.DeviceWaitIdle(device->handle);
     drx_mutex_unlock(&queue->mutex);
     if (queue->unlock)
         queue->unlock(queue->lock_user, queue->handle);

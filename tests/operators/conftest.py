@@ -1,7 +1,6 @@
 import importlib
 import logging
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -17,6 +16,7 @@ def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="every case, not the quick sample")
     parser.addoption("--family", default="*", help="load only oracles_FAMILY.py; a pattern")
     parser.addoption("--seed", type=int, default=0, help="other random cases")
+    parser.addoption("--large", type=int, help="the elements of test_large_tensors.py's tensors")
     parser.addoption("--shard", default="0/1", help="I/N runs every Nth test from the Ith")
 
 
@@ -53,20 +53,10 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
+    if not config.option.large:
+        items[:] = [item for item in items if "large" not in item.fixturenames]
     first, step = map(int, config.option.shard.split("/"))
     items[:] = items[first::step]
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call():
-    """Under a profile an operator may be refused for a feature, but it must fit any limits."""
-    try:
-        return (yield)
-    except importlib.import_module("directrix").UnsupportedError as error:
-        named = re.search(r"needs the feature '\w+'", str(error))
-        if named and os.environ.get("DRX_PROFILE"):
-            pytest.skip(f"refused: it {named[0]}")
-        raise
 
 
 @pytest.fixture(autouse=True)

@@ -1,10 +1,14 @@
 """A tensor's place in a buffer, between guard bytes."""
 
+import os
+
 import directrix
 import numpy as np
 from directrix import ml
 from harness import WIDENED
 
+# GPU-assisted validation reports what leaves a buffer, reads too, so a tensor then fills its own.
+TIGHT = bool(os.environ.get("VK_LAYER_GPUAV_ENABLE"))
 GUARD = 256
 
 
@@ -32,6 +36,8 @@ class Placed:
         self.tensor = ml.Tensor(dtype, shape, None if is_packed else strides, owned=owned)
         self.start = GUARD + 16 * int(rng.integers(4))
         size = self.start + -(-self.tensor.total_bytes // 16) * 16 + GUARD
+        if TIGHT:
+            self.start, size = 0, self.tensor.total_bytes
         self.before = rng.integers(0, 256, size, np.uint8)
         if fill is not None:
             self.before[:] = fill
