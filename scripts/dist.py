@@ -147,7 +147,9 @@ def make_archive(build: Path, kind: str) -> None:
 
         archive = Path(scratch) / target.name
         owner = ["--owner=0", "--group=0", "--numeric-owner"]
-        run("tar", "--sort=name", *owner, "-C", scratch, "-cJf", archive, name, XZ_OPT="-T0 -1")
+        # Each test program holds the library, so the window must reach back over a whole one.
+        xz = "-T0 --lzma2=preset=1,dict=8MiB"
+        run("tar", "--sort=name", *owner, "-C", scratch, "-cJf", archive, name, XZ_OPT=xz)
         size = archive.stat().st_size
         print(f": {size / 1e6:.1f} MB")
         if size > MAX_BYTES.get(kind, size):
