@@ -16,7 +16,7 @@ def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="every case, not the quick sample")
     parser.addoption("--family", default="*", help="load only oracles_FAMILY.py; a pattern")
     parser.addoption("--seed", type=int, default=0, help="other random cases")
-    parser.addoption("--large", type=int, help="the elements of test_large_tensors.py's tensors")
+    parser.addoption("--large", type=int, help="run on tensors that hold or span this many")
     parser.addoption("--shard", default="0/1", help="I/N runs every Nth test from the Ith")
 
 

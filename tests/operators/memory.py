@@ -1,5 +1,6 @@
 """A tensor's place in a buffer, between guard bytes."""
 
+import functools
 import os
 
 import directrix
@@ -10,6 +11,12 @@ from harness import WIDENED
 # GPU-assisted validation reports what leaves a buffer, reads too, so a tensor then fills its own.
 TIGHT = bool(os.environ.get("VK_LAYER_GPUAV_ENABLE"))
 GUARD = 256
+FAR_BYTES = (1 << 33) + (1 << 28)  # float32's indices then pass 2^31
+
+
+@functools.cache
+def far_buffer(size):
+    return directrix.empty(size, np.uint8)
 
 
 def strides_for(shape, rng, repeated=()):
@@ -34,6 +41,7 @@ class Placed:
     def __init__(self, dtype, shape, strides, rng, *, fill=None, owned=False):
         is_packed = strides == strides_for(shape, None)
         self.tensor = ml.Tensor(dtype, shape, None if is_packed else strides, owned=owned)
+        self.layout = self.tensor  # of `before`
         self.start = GUARD + 16 * int(rng.integers(4))
         size = self.start + -(-self.tensor.total_bytes // 16) * 16 + GUARD
         if TIGHT:
@@ -41,11 +49,11 @@ class Placed:
         self.before = rng.integers(0, 256, size, np.uint8)
         if fill is not None:
             self.before[:] = fill
-        self.array = None
+        self.array, self.far, self.rows = None, None, []
 
     def _cells(self, data):
         """A copy of the bytes with a cell for each element's room, and the tensor's view of it."""
-        tensor = self.tensor
+        tensor = self.layout
         dtype = np.dtype(WIDENED.get(tensor.dtype, tensor.dtype))
         if tensor.dtype in WIDENED:
             cells, start = np.stack([data << 4, data], 1).view(dtype).ravel() >> 4, 2 * self.start
@@ -65,17 +73,49 @@ class Placed:
     def put(self, values):
         self.before = self._with(self.before, values)
 
+    def spread(self, elements):
+        """Moves the outermost axis's rows apart on the device, to span that many elements."""
+        tensor = self.layout
+        bits = 4 if tensor.dtype in WIDENED else 8 * np.dtype(tensor.dtype).itemsize
+        sizes, steps = tensor.shape, list(tensor.steps)
+        step, axis = max((step * (sizes[a] > 1), a) for a, step in enumerate(steps))
+        inner = sum((size - 1) * steps[a] for a, size in enumerate(sizes) if a != axis)
+        room = min(elements, FAR_BYTES * 8 // bits) - 8 - step * sizes[axis]
+        if tensor.owned or inner >= step or sizes[axis] > 512 or step * bits % 8 or room < 0:
+            return False
+        steps[axis] += room // (sizes[axis] - 1) // 64 * 64
+        self.tensor = ml.Tensor(tensor.dtype, sizes, steps)
+        near, far = step * bits // 8, steps[axis] * bits // 8
+        self.rows = [
+            (self.start + i * near, i * far, min(near, tensor.total_bytes - i * near))
+            for i in range(sizes[axis])
+        ]
+        self.far = far_buffer(min(FAR_BYTES, 8 * elements))
+        return True
+
     def upload(self):
         """Makes the buffer afresh, and gives the range to bind."""
         self.array = directrix.array(self.before)
-        return self.array[self.start : self.start + self.tensor.total_bytes]
+        if not self.rows:
+            return self.array[self.start : self.start + self.tensor.total_bytes]
+        with directrix.CommandList() as commands:
+            for near, far, size in self.rows:
+                commands.copy(self.far[far : far + size], self.array[near : near + size])
+        return self.far[: self.tensor.total_bytes]
+
+    def _download(self):
+        if self.rows:
+            with directrix.CommandList() as commands:
+                for near, far, size in self.rows:
+                    commands.copy(self.array[near : near + size], self.far[far : far + size])
+        return self.array.numpy()
 
     def check_unchanged(self, name):
-        assert np.array_equal(self.array.numpy(), self.before), f"the input {name} was written"
+        assert np.array_equal(self._download(), self.before), f"the input {name} was written"
 
     def result(self, name):
         """The elements, having checked that nothing else was written."""
-        after = self.array.numpy()
+        after = self._download()
         strays = np.flatnonzero(self._with(after, 0) != self._with(self.before, 0)) - self.start
         assert not strays.size, f"{name}: bytes outside its elements were written: {strays[:8]}"
         return self._cells(after)[1].copy()

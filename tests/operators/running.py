@@ -118,7 +118,7 @@ def _expect(op, case):
 class Run:
     """A case laid out in memory."""
 
-    def __init__(self, op, case, rng, shuffle):
+    def __init__(self, op, case, rng, shuffle, span):
         self.op, self.case, self.rng = op, case, rng
         self.shuffler = rng if shuffle else None
         self.expected, self.tolerance = _expect(op, case)
@@ -127,11 +127,16 @@ class Run:
             for field in op.inputs
             for name, given in _ports(field, case.fields.get(field.name), _given)
         }
-        tensors = {name: placed.tensor for name, placed in self.inputs.items()}
-        self.fields = case.fields | _by_field(op.inputs, tensors)
         self.outputs = self._place_outputs()
-        tensors = {name: placed.tensor for name, placed in self.outputs.items()}
-        self.desc = ml.Desc(op.name, **self.fields | _by_field(op.outputs, tensors))
+        if span:
+            every = [*self.inputs.values(), *self.outputs.values()]
+            any(every[i].spread(span) for i in rng.permutation(len(every)))
+        self.desc = self._desc({name: placed.tensor for name, placed in self.outputs.items()})
+
+    def _desc(self, outputs):
+        inputs = {name: placed.tensor for name, placed in self.inputs.items()}
+        tensors = _by_field(self.op.inputs, inputs) | _by_field(self.op.outputs, outputs)
+        return ml.Desc(self.op.name, **self.case.fields | tensors)
 
     def _sometimes(self, probability):
         return bool(self.shuffler and self.rng.random() < probability)
@@ -152,7 +157,7 @@ class Run:
             asked.update(_ports(field, self.case.fields.get(field.name), lambda out: out))
         shapes = {name: near.values.shape for name, near in self.expected.items()}
         partly = {name: ml.Tensor(out.dtype, shapes[name]) for name, out in asked.items()}
-        desc = ml.Desc(self.op.name, **self.fields | _by_field(self.op.outputs, partly))
+        desc = self._desc(partly)
         outputs = {}
         for name, out in asked.items():
             inferred, shape = desc.infer(name), shapes[name]
@@ -199,14 +204,17 @@ class Run:
                 placed.check_unchanged(name)
 
 
-def check(name, case, rng=None, shuffle=False):
-    """Runs a case twice, so that the second meets a used temporary buffer."""
+def check(name, case, rng=None, shuffle=False, span=None):
+    """Runs a case twice, so that the second meets a used temporary buffer.
+
+    With `span`, one of its tensors is spread over that many elements.
+    """
     shuffle = shuffle if case.shuffle is None else case.shuffle
-    run = Run(ml.operator(name), case, rng or np.random.default_rng(0), shuffle)
+    run = Run(ml.operator(name), case, rng or np.random.default_rng(0), shuffle, span)
     print(run.desc)
     function = run.compile()
     print(function.plan)
-    # Lower limits lead the planner to other paths, whose results must be right all the same.
-    assert case.plan in function.plan or os.environ.get("DRX_PROFILE")
+    # Lower limits and wide spans lead to other paths, whose results must be right all the same.
+    assert case.plan in function.plan or span or os.environ.get("DRX_PROFILE")
     run.check(function)
     run.check(function)

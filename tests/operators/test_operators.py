@@ -9,7 +9,7 @@ from running import check
 
 def test_case(entry, pytestconfig):
     draw = Draw(entry.name, entry.key, entry.number, pytestconfig.option.seed)
-    check(entry.name, entry.make(draw), draw.rng, shuffle=entry.random)
+    check(entry.name, entry.make(draw), draw.rng, entry.random, pytestconfig.option.large)
 
 
 def test_refusal(refused):
