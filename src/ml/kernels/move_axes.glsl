@@ -6,11 +6,15 @@
 #define SAMPLE_LINEAR 3
 
 // Outputs before `first` read element 0, and those from `end` on read element `last`. The rest read
-// at `start`, then `step` apart; both are a fraction of 2^32 and a whole part.
+// at `start`, then `step` apart; both are a fraction of 2^32 and a whole part. With LONG_AXES,
+// `finer` has the next 32 bits of the step's fraction.
 struct Axis {
     int sampling;
     uint last, first, end;
     uvec2 start, step;
+#if LONG_AXES
+    uint finer;
+#endif
 };
 
 // Element `low`, and with this `share` the next one.
@@ -27,6 +31,12 @@ Taps taps_of(Axis axis, uint output_number)
     umulExtended(steps, axis.step.x, whole, fraction);
     fraction = uaddCarry(fraction, axis.start.x, carry);
     whole += steps * axis.step.y + axis.start.y + carry;
+#if LONG_AXES
+    uint gained, dropped;
+    umulExtended(steps, axis.finer, gained, dropped);
+    fraction = uaddCarry(fraction, gained, carry);
+    whole += carry;
+#endif
     if (axis.sampling == SAMPLE_CEILING)
         whole += min(fraction, 1u);
     bool ahead = output_number < axis.first, past = output_number >= axis.end || whole >= axis.last;

@@ -1,6 +1,6 @@
 /* Resampling and its gradient.
  *
- * Where an output reads is worked out in 32.32 fixed point, not in floats, so that ties fall the
+ * Where an output reads is worked out in fixed point, not in floats, so that ties fall the
  * same way on every device and long signals lose no precision.
  */
 #include "base/error.h"
@@ -134,8 +134,26 @@ static void print_fixed(drx_text *text, double units)
                     (uint32_t)(bits >> 32));
 }
 
+/* A step's rounding adds up to 2^-32 of an element for each output. Past this many, it takes more
+ * bits. */
+static bool is_long(const axis *own)
+{
+    double step = own->ratio * 0x1p32;
+    return own->count > 1U << 24 && step != floor(step);
+}
+
+/* Prints the whole part, the fraction and `finer`. The ratio is itself rounded, by up to 2^-53. */
+static void print_long_step(drx_text *text, double step, bool down)
+{
+    if (step != floor(step))
+        step *= down ? 1 - 0x1p-51 : 1 + 0x1p-51;
+    double finer = (step - floor(step)) * 0x1p32;
+    print_fixed(text, floor(step));
+    drx_text_printf(text, ", %" PRIu32 "u", (uint32_t)fmin(down ? finer : ceil(finer), UINT32_MAX));
+}
+
 /* Errors are pushed away from the side that the kernel rounds to, so a whole number stays one. */
-static void print_axis(drx_text *text, const axis *own)
+static void print_axis(drx_text *text, const axis *own, bool long_axes)
 {
     uint32_t first = first_reaching(own, 0);
     double start = (first * own->ratio + own->bias) * 0x1p32, step = own->ratio * 0x1p32;
@@ -143,7 +161,10 @@ static void print_axis(drx_text *text, const axis *own)
     drx_text_printf(text, "Axis(%d, %" PRIu32 "u, %" PRIu32 "u, %" PRIu32 "u", (int)own->sampling,
                     own->source - 1, first, first_reaching(own, own->source - 1));
     print_fixed(text, down ? floor(start) - 1 : ceil(start) + 1);
-    print_fixed(text, down ? floor(step) : ceil(step));
+    if (long_axes)
+        print_long_step(text, step, down);
+    else
+        print_fixed(text, down ? floor(step) : ceil(step));
     drx_text_puts(text, ")");
 }
 
@@ -178,10 +199,14 @@ static drx_status interpolate(drx_planner *planner, const drx_operator *op, cons
     drx_text *text = &glsl.text;
     drx_move_print_place(text, &items);
     drx_move_flag(text, "READS_VECTORS", reads_vectors);
+    bool long_axes = false;
+    for (uint32_t d = 0; d < y.rank; d++)
+        long_axes |= is_long(&axes[d]);
+    drx_move_flag(text, "LONG_AXES", long_axes);
     drx_text_printf(text, "#define LANES %" PRIu32 "\n%sconst Axis AXES[] = {", lanes,
                     drx_glsl_move_axes);
     for (uint32_t d = 0; d < y.rank; d++) {
-        print_axis(text, &axes[order[d]]);
+        print_axis(text, &axes[order[d]], long_axes);
         drx_text_puts(text, ",\n");
     }
     drx_text_puts(text, "};\n#define LEVELS");
@@ -204,11 +229,12 @@ static drx_status filter(drx_planner *planner, const drx_tensor *x, const drx_te
     drx_text *text = &glsl.text;
     drx_move_print_place(text, y);
     drx_move_flag(text, "GRADIENT", gradient);
+    drx_move_flag(text, "LONG_AXES", is_long(own));
     drx_glsl_define(text, "REACH", (uint32_t)fmin(ceil(own->radius), own->source));
     const drx_attribute slope = {.real = (float)(1 / own->radius)};
     drx_glsl_define(text, "SLOPE_BITS", slope.bits);
     drx_text_printf(text, "#define ALONG %" PRIu32 "\n%sconst Axis AXIS = ", d, drx_glsl_move_axes);
-    print_axis(text, own);
+    print_axis(text, own, is_long(own));
     drx_text_printf(text, ";\n%s", drx_glsl_move_filter);
     return drx_glsl_dispatch(&glsl, gradient ? "resample_gradient" : "resample_filter", groups, 0);
 }
