@@ -4,6 +4,10 @@
 
 extern const char drx_glsl_address[];
 
+/* What X and Y hold on every device. The spare groups that fill a last row then have numbers below
+ * 2^32 too. */
+#define MOST_GROUPS (UINT64_C(65535) * 65535)
+
 drx_status drx_glsl_require(const drx_device_info *device, const drx_data_type *type,
                             uint64_t features)
 {
@@ -78,12 +82,16 @@ void drx_glsl_parameter(drx_glsl *glsl, const char *name, uint32_t value)
     add_range(glsl, name, "", (drx_plan_range){.slot = DRX_PLAN_PARAMETER, .offset = value});
 }
 
-static drx_status add_step(drx_glsl *glsl, const char *name, uint32_t groups,
+static drx_status add_step(drx_glsl *glsl, const char *name, uint64_t groups,
                            uint32_t subgroup_size)
 {
     const drx_device_info *device = glsl->planner->device;
     drx_plan *plan = &glsl->planner->plan;
     DRX_TRY(glsl->status);
+    if (groups > MOST_GROUPS)
+        return drx_fail(DRX_UNSUPPORTED,
+                        "the kernel '%s' needs %" PRIu64 " groups; the limit is 65,535^2", name,
+                        groups);
     uint64_t missing = glsl->features & ~device->features;
     if (missing)
         return drx_fail(DRX_UNSUPPORTED, "the kernel '%s' needs the feature '%s', which %s lacks",
@@ -97,12 +105,12 @@ static drx_status add_step(drx_glsl *glsl, const char *name, uint32_t groups,
     drx_text_puts(&source, drx_text_string(&glsl->declarations));
     drx_text_puts(&source, drx_text_string(&glsl->text));
     source.failed |= glsl->extensions.failed || glsl->declarations.failed || glsl->text.failed;
-    drx_plan_dispatch(plan, drx_plan_add_kernel(plan, name, &source, subgroup_size), groups,
-                      glsl->ranges, glsl->range_count);
+    drx_plan_dispatch(plan, drx_plan_add_kernel(plan, name, &source, subgroup_size),
+                      (uint32_t)groups, glsl->ranges, glsl->range_count);
     return drx_plan_status(plan);
 }
 
-drx_status drx_glsl_dispatch(drx_glsl *glsl, const char *name, uint32_t groups,
+drx_status drx_glsl_dispatch(drx_glsl *glsl, const char *name, uint64_t groups,
                              uint32_t subgroup_size)
 {
     drx_status status = add_step(glsl, name, groups, subgroup_size);

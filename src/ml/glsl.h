@@ -119,8 +119,9 @@ void drx_glsl_runs(drx_glsl *glsl, const char *name, const drx_operator *op, con
                    uint32_t dimension, uint32_t lanes);
 
 /* Adds the kernel, unless the plan has the same one, and its step. Groups past `groups` may run
- * too, and must do nothing. `subgroup_size` is as in drx_plan_kernel. */
-drx_status drx_glsl_dispatch(drx_glsl *glsl, const char *name, uint32_t groups,
+ * too, and must do nothing; more than 65,535^2 are refused. `subgroup_size` is as in
+ * drx_plan_kernel. */
+drx_status drx_glsl_dispatch(drx_glsl *glsl, const char *name, uint64_t groups,
                              uint32_t subgroup_size);
 
 #endif

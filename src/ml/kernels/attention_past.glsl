@@ -3,7 +3,12 @@ uint past_length(uint batch)
 {
 #if lengths_PRESENT
     lengths_t given = lengths_load(lengths_offset(batch));
-    return given > lengths_t(0) ? min(uint(min(given, lengths_t(0x7fffff80))), PAST_KEYS) : 0u;
+#if lengths_IS_FLOAT
+    if (PAST_KEYS > 0xffffff00u && given > float(0xffffff00u))
+        return PAST_KEYS;
+    given = min(given, float(0xffffff00u)); // the greatest float that a uint holds
+#endif
+    return given > lengths_t(0) ? min(uint(given), PAST_KEYS) : 0u;
 #else
     return PAST_KEYS;
 #endif

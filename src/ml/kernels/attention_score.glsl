@@ -16,6 +16,10 @@ uint mask_bound(uint index, uint origin)
 }
 #endif
 
+// Past and new keys together may pass 2^32, so the count stops once it has passed every int.
+#define KEYS_BEFORE(batch)                                                                         \
+    ((BATCHES <= ~0u / KEYS ? (batch) : min(batch, 0x7fffffffu / KEYS + 1u)) * KEYS)
+
 Unpadded unpadded_part(uint batch)
 {
     Unpadded part = Unpadded(uvec2(0u, KEYS), uvec2(0u, QUERIES));
@@ -27,8 +31,8 @@ Unpadded unpadded_part(uint batch)
     uint queries = BATCHES + batch, keys = 2u * BATCHES + 1u + batch;
     part.queries =
         uvec2(mask_bound(queries, batch * QUERIES), mask_bound(queries + 1u, batch * QUERIES));
-    part.keys = uvec2(mask_bound(keys, batch * KEYS),
-                      min(mask_bound(keys + 1u, batch * KEYS), mask_bound(batch, 0u)));
+    part.keys = uvec2(mask_bound(keys, KEYS_BEFORE(batch)),
+                      min(mask_bound(keys + 1u, KEYS_BEFORE(batch)), mask_bound(batch, 0u)));
 #endif
     return part;
 }

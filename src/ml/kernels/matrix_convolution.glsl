@@ -17,7 +17,7 @@ const uint TAPS = TAP_COUNTS.x * TAP_COUNTS.y * TAP_COUNTS.z, CHANNELS = K / TAP
 const uint PIXELS = PIXEL_COUNTS.x * PIXEL_COUNTS.y * PIXEL_COUNTS.z;
 
 // A line then keeps a bit for each tap of each dimension, which says whether it meets the input.
-const bool MASKED = TAP_COUNTS.x + TAP_COUNTS.y + TAP_COUNTS.z <= 32u;
+const bool MASKED = TAPS < 1u << 31 && TAP_COUNTS.x + TAP_COUNTS.y + TAP_COUNTS.z <= 32u;
 const uvec3 FIRST_BITS = uvec3(0u, TAP_COUNTS.x, TAP_COUNTS.x + TAP_COUNTS.y);
 
 uvec3 coordinates(uint number, uvec3 sizes)

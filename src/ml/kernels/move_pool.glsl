@@ -21,8 +21,8 @@ Pooled read_taps(uint position[RANK], uint member)
 {
     Pooled pooled = read_tap(position, member);
     uint turn = 1u;
-#if TAPS_EACH > 27
-    for (; turn + 8u <= TAPS_EACH; turn += 8u) {
+#if MANY_TAPS
+    for (; turn <= TAPS_EACH - 8u; turn += 8u) {
         Pooled batch = read_tap(position, turn * TEAM + member);
         [[unroll]] for (uint i = 1u; i < 8u; i++)
             combine(batch, read_tap(position, (turn + i) * TEAM + member));

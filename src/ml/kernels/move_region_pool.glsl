@@ -1,7 +1,9 @@
 // ROI_POOLING: the maximum of the whole pixels in each bin. A box is a batch and two corners.
 
-// Bounds a coordinate, so that sums of them fit an int.
+// Bounds a coordinate, so that sums of them fit an int. No side of the image is longer.
 #define FAR 536870912.0
+// The greatest float that a uint holds.
+#define LAST_UINT 4294967040.0
 
 float box_field(uint number, uint field)
 {
@@ -33,7 +35,7 @@ void main()
         return;
     for (uint turn = 0u; turn < TURNS && has_item(turn); turn++) {
         uint place[4] = place_of(clamped_item(turn));
-        uint batch = min(uint(clamp(box_field(place[0], 0u), 0.0, FAR)), x_size(0) - 1u);
+        uint batch = min(uint(clamp(box_field(place[0], 0u), 0.0, LAST_UINT)), x_size(0) - 1u);
         uvec2 columns = bin_ends(place[0], 0u, place[3], y_size(3), x_size(3));
         uvec2 rows = bin_ends(place[0], 1u, place[2], y_size(2), x_size(2));
         float best = rows.x < rows.y && columns.x < columns.y ? x_LOWEST : 0.0;

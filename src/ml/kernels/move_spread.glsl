@@ -64,7 +64,7 @@ void main()
         uint place[RANK] = place_of(clamped_item(turn));
         to[turn] = y_at(place);
         sums[turn] = y_t(0);
-#if ALL_CANDIDATES <= 9
+#if FEW_CANDIDATES
         [[unroll]]
 #endif
         for (uint candidate = 0u; candidate < ALL_CANDIDATES; candidate++)

@@ -54,7 +54,7 @@ void put(uint line, uint run, uint rank, Entry entry)
 // Merges pairs of runs of MERGED entries. Each entry counts those of the other run that beat it.
 void main()
 {
-    const uint pair_groups = (2u * MERGED + THREADS - 1u) / THREADS;
+    const uint pair_groups = (2u * MERGED - 1u) / THREADS + 1u;
     uint line = group_number() / pair_groups / RUNS, run = group_number() / pair_groups % RUNS;
     uint item = group_number() % pair_groups * THREADS + gl_LocalInvocationIndex;
     if (line >= LINES || item >= 2u * MERGED)

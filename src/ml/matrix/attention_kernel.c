@@ -280,5 +280,5 @@ drx_status drx_attention_dispatch(drx_glsl *glsl, const drx_attention *attention
         wave_size = glsl->planner->matrices.wave_size;
     }
     return drx_glsl_dispatch(glsl, names[kernel->path],
-                             (uint32_t)(groups_of(attention, kernel) * kernel->splits), wave_size);
+                             groups_of(attention, kernel) * kernel->splits, wave_size);
 }

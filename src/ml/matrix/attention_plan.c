@@ -79,7 +79,7 @@ static drx_status plan_present(drx_planner *planner, const drx_operator *op,
                     drx_glsl_attention_present);
     uint64_t quads = drx_ceil_div(present.sizes[3], 4) * attention->batches * attention->key_heads *
                      (attention->in_place ? attention->new_keys : attention->keys);
-    return drx_glsl_dispatch(&glsl, "attention_present", (uint32_t)drx_ceil_div(quads, THREADS), 0);
+    return drx_glsl_dispatch(&glsl, "attention_present", drx_ceil_div(quads, THREADS), 0);
 }
 
 /* A tensor that has a value for each score. */
@@ -171,8 +171,7 @@ static drx_status plan_merge(drx_planner *planner, const results *shares, const 
     drx_text_puts(&glsl.text, drx_glsl_attention_merge);
     uint64_t quads =
         drx_tensor_count(output) / output->sizes[3] * drx_ceil_div(output->sizes[3], 4);
-    return drx_glsl_dispatch(&glsl, "attention_merge",
-                             (uint32_t)drx_ceil_div(quads, THREADS / team), 0);
+    return drx_glsl_dispatch(&glsl, "attention_merge", drx_ceil_div(quads, THREADS / team), 0);
 }
 
 static drx_status plan_output(drx_planner *planner, const drx_operator *op, drx_attention attention)

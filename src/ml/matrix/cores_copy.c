@@ -43,20 +43,20 @@ drx_status drx_cores_copy(drx_planner *planner, drx_tensor *tensor, uint32_t inn
 
 drx_status drx_cores_pad(drx_planner *planner, drx_tensor *tensor, uint32_t inner, uint32_t size)
 {
-    uint32_t last = tensor->rank - 1, sizes[DRX_MAX_RANK], strides[DRX_MAX_RANK];
+    uint32_t last = tensor->rank - 1, order[DRX_MAX_RANK], sizes[DRX_MAX_RANK],
+             strides[DRX_MAX_RANK];
     for (uint32_t d = 0; d <= last; d++) {
-        uint32_t own = d == last ? inner : d + (d >= inner);
-        sizes[d] = tensor->sizes[own];
-        strides[d] = tensor->strides[own];
+        order[d] = d == last ? inner : d + (d >= inner);
+        sizes[d] = tensor->sizes[order[d]];
+        strides[d] = tensor->strides[order[d]];
     }
     const drx_tensor from = drx_tensor_view(tensor, 0, tensor->rank, sizes, strides);
     sizes[last] = size;
     const drx_tensor to = drx_planner_tensor(planner, tensor->data_type, tensor->rank, sizes);
     *tensor = to;
     for (uint32_t d = 0; d <= last; d++) {
-        uint32_t own = d == last ? inner : d + (d >= inner);
-        tensor->sizes[own] = to.sizes[d];
-        tensor->strides[own] = to.strides[d];
+        tensor->sizes[order[d]] = to.sizes[d];
+        tensor->strides[order[d]] = to.strides[d];
     }
 
     drx_glsl glsl = {.planner = planner};
@@ -65,5 +65,5 @@ drx_status drx_cores_pad(drx_planner *planner, drx_tensor *tensor, uint32_t inne
     drx_glsl_define(&glsl.text, "THREADS", PAD_THREADS);
     drx_text_puts(&glsl.text, drx_glsl_matrix_pad);
     uint64_t groups = drx_ceil_div(drx_tensor_count(&to) / 4, PAD_THREADS);
-    return drx_glsl_dispatch(&glsl, "matrix_pad", (uint32_t)groups, 0);
+    return drx_glsl_dispatch(&glsl, "matrix_pad", groups, 0);
 }

@@ -99,5 +99,5 @@ drx_status drx_groups_dispatch(drx_glsl *glsl, const drx_matrix *matrix,
     char name[64];
     snprintf(name, sizeof name, "%s_groups %" PRIu32 "x%" PRIu32 "x%" PRIu32, matrix->name,
              tiling->m, tiling->n, tiling->k);
-    return drx_glsl_dispatch(glsl, name, (uint32_t)groups_of(matrix, tiling), 0);
+    return drx_glsl_dispatch(glsl, name, groups_of(matrix, tiling), 0);
 }

@@ -18,7 +18,8 @@ uint32_t drx_matrix_print_thin(drx_glsl *glsl, const drx_matrix *matrix)
         wanted = DRX_MAX(wanted, 32);
     else if (outputs >= THIN_THREADS)
         wanted = DRX_MIN(wanted, THIN_THREADS / 8);
-    uint32_t parts = 1;
+    /* A thread counts past its last turn, which must not wrap. */
+    uint32_t parts = matrix->k > INT32_MAX ? 2 : 1;
     while (parts < wanted && parts < THIN_THREADS && parts * 16 <= matrix->k)
         parts *= 2;
 

@@ -226,7 +226,7 @@ static drx_status dispatch(drx_glsl *glsl, const drx_matrix *matrix, const shari
     print_patch(text, &share->matrix, share->across);
     print_patch(text, &share->vectors, 1);
     drx_text_puts(text, drx_glsl_matrix_vector);
-    uint32_t groups = (uint32_t)groups_of(matrix, share) * share->splits;
+    uint64_t groups = groups_of(matrix, share) * share->splits;
     return drx_glsl_dispatch(glsl, "product_vector", groups, share->wave > 1 ? share->wave : 0);
 }
 
@@ -240,14 +240,16 @@ drx_status drx_matrix_dispatch_vectors(drx_glsl *glsl, const drx_matrix *matrix)
     shape_group(planner, matrix, &share);
     share.turns = turns_of(planner, matrix, &share);
     share.splits = splits_of(planner, matrix, &share);
+    const uint64_t bytes =
+        drx_wave_partial_bytes(matrix, &(drx_wave_tiling){.splits = share.splits});
+    if (bytes > UINT32_MAX) /* the kernels number the partial sums in 32 bits */
+        share.splits = 1;
     if (share.splits == 1) {
         drx_matrix_declare(glsl, matrix);
         drx_text_puts(&glsl->text, "#define SPLIT 0\n");
         return dispatch(glsl, matrix, &share);
     }
-    const drx_wave_tiling split = {.splits = share.splits};
-    const drx_plan_range partial =
-        drx_planner_temporary(planner, drx_wave_partial_bytes(matrix, &split), DRX_ACCESS_WRITE);
+    const drx_plan_range partial = drx_planner_temporary(planner, bytes, DRX_ACCESS_WRITE);
     drx_cores_declare(glsl, matrix, &partial);
     drx_glsl sum = {.planner = planner, .status = dispatch(glsl, matrix, &share)};
     return drx_split_dispatch_sum(&sum, matrix, share.splits, partial);

@@ -95,7 +95,7 @@ static drx_status dispatch_tiles(drx_glsl *glsl, const drx_matrix *matrix,
     char name[64];
     snprintf(name, sizeof name, "%s_waves %" PRIu32 "x%" PRIu32 "x%" PRIu32, matrix->name,
              tiling->rows, tiling->columns, tiling->k);
-    return drx_glsl_dispatch(glsl, name, (uint32_t)drx_wave_groups(matrix, tiling),
+    return drx_glsl_dispatch(glsl, name, drx_wave_groups(matrix, tiling),
                              glsl->planner->matrices.wave_size);
 }
 
@@ -110,7 +110,7 @@ drx_status drx_split_dispatch_sum(drx_glsl *glsl, const drx_matrix *matrix, uint
     char name[64];
     snprintf(name, sizeof name, "%s_split %" PRIu32, matrix->name, splits);
     uint64_t runs = (uint64_t)matrix->batches * matrix->m * matrix->n / run;
-    return drx_glsl_dispatch(glsl, name, (uint32_t)drx_ceil_div(runs, SUM_THREADS), 0);
+    return drx_glsl_dispatch(glsl, name, drx_ceil_div(runs, SUM_THREADS), 0);
 }
 
 drx_status drx_waves_dispatch(drx_glsl *glsl, const drx_matrix *matrix,

@@ -88,7 +88,8 @@ static void offer_splits(drx_choice *choice, const drx_matrix *matrix, drx_wave_
         double sum_ns = partial ? drx_memory_ns(planner, 2 * partial) : 0;
         if (planner->spare_bytes && partial > planner->spare_bytes)
             sum_ns *= 2;
-        if (partial <= UINT32_MAX)
+        /* The kernel numbers the partial sums, and multiplies steps by splits, in 32 bits. */
+        if (partial <= UINT32_MAX && (uint64_t)steps * tiling.splits <= UINT32_MAX)
             drx_choice_offer(choice, drx_wave_groups(matrix, &tiling),
                              (uint32_t)DRX_MIN(depth, UINT32_MAX), sum_ns, tiling.splits);
     }

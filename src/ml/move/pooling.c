@@ -158,9 +158,10 @@ static drx_status pool(drx_planner *planner, const drx_operator *op, const drx_w
     declare_quantization(&glsl, op);
     if (lanes > 1)
         drx_glsl_runs(&glsl, "y", NULL, values, 1, lanes);
-    uint32_t groups = drx_move_frame(&glsl, count, team, each * lanes <= 9 ? 4 : 1);
+    uint32_t groups = drx_move_frame(&glsl, count, team, each <= 9 / lanes ? 4 : 1);
     drx_move_print_place(&glsl.text, &items);
-    drx_text_printf(&glsl.text, "#define TAPS_EACH %" PRIu32 "\n", each);
+    drx_glsl_define(&glsl.text, "TAPS_EACH", each);
+    drx_move_flag(&glsl.text, "MANY_TAPS", each > 27);
     drx_glsl_define(&glsl.text, "POWER", power);
     drx_move_flag(&glsl.text, "NORM", power > 0);
     drx_move_flag(&glsl.text, "MAXIMUM", !power && !averages(op));

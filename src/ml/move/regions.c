@@ -9,6 +9,8 @@ extern const char drx_glsl_move_regions[], drx_glsl_move_region_align[],
 
 /* Of bins, and of a bin's samples, along one side: their products then fit 32 bits. */
 enum { MOST_ALONG_A_SIDE = UINT16_MAX };
+/* Of ROI_POOLING's image: FAR in kernels/move_region_pool.glsl. */
+enum { LONGEST_POOLED_SIDE = 1 << 29 };
 enum { TILE_WIDTH = 16 };
 
 static uint32_t region_count(const drx_operator *op)
@@ -98,6 +100,12 @@ drx_status drx_region_pooling_shape(const drx_operator *op, drx_tensor_shape *ou
 {
     DML_SIZE_2D bins = drx_operator_attribute(op, "PooledSize").size_2d;
     DRX_TRY(drx_move_check_area(op, "PooledSize"));
+    const uint32_t *sizes = op->operands[0].tensor.sizes;
+    if (DRX_MAX(sizes[2], sizes[3]) > LONGEST_POOLED_SIDE)
+        return drx_fail(DRX_UNSUPPORTED,
+                        "InputTensor: its images are %" PRIu32 " by %" PRIu32
+                        "; the limit is 2^29 a side",
+                        sizes[2], sizes[3]);
     outputs[0] = (drx_tensor_shape){.rank = 4, .sizes = {0, 0, bins.Height, bins.Width}};
     return binned_shape(op, &op->operands[0], 5, &outputs[0]);
 }

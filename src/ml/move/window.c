@@ -20,9 +20,8 @@ static drx_status count_positions(drx_window *window, uint32_t d, uint32_t after
                         "%s[%" PRIu32 "] spans %" PRIu64
                         " elements; it must fit the padded size, %" PRIu64,
                         field, d, span, padded);
-    if ((uint64_t)window->taps * window->sizes[d] > INT32_MAX)
-        return drx_fail(DRX_UNSUPPORTED, "%s makes a window of more than %" PRId32 " elements",
-                        field, INT32_MAX);
+    if ((uint64_t)window->taps * window->sizes[d] > UINT32_MAX)
+        return drx_fail(DRX_UNSUPPORTED, "%s makes a window of more than 2^32 - 1 elements", field);
     window->taps *= window->sizes[d];
     window->padded |= padded > window->image[d];
     window->positions[d] = (uint32_t)((padded - span) / window->strides[d] + 1);
@@ -82,7 +81,8 @@ drx_status drx_window_spread(drx_planner *planner, const drx_window *window,
     uint32_t groups = drx_move_frame(&glsl, drx_tensor_count(spread->image), 1, all > 4 ? 1 : 4);
     drx_move_print_place(&glsl.text, spread->image);
     drx_move_print_array(&glsl.text, "CANDIDATES", candidates, window->rank);
-    drx_text_printf(&glsl.text, "#define ALL_CANDIDATES %" PRIu32 "\n", all);
+    drx_glsl_define(&glsl.text, "ALL_CANDIDATES", all);
+    drx_move_flag(&glsl.text, "FEW_CANDIDATES", all <= 9);
     drx_move_flag(&glsl.text, "PATCHES", spread->kind == DRX_SPREAD_PATCH);
     drx_move_flag(&glsl.text, "COUNTS_PADDING", spread->counts_padding);
     drx_window_print(window, &glsl.text);

@@ -126,7 +126,7 @@ static drx_status plan_random(drx_planner *planner, const drx_operator *op)
     drx_glsl_define(&glsl.text, "THREADS", PHILOX_THREADS);
     drx_glsl_define(&glsl.text, "BLOCKS", blocks);
     drx_text_puts(&glsl.text, drx_glsl_generator_philox);
-    return drx_glsl_dispatch(&glsl, "philox", (uint32_t)drx_ceil_div(blocks, PHILOX_THREADS), 0);
+    return drx_glsl_dispatch(&glsl, "philox", drx_ceil_div(blocks, PHILOX_THREADS), 0);
 }
 
 #define FREE_OUTPUT DRX_FIELD(OUTPUT, OutputTensor, .chosen = DRX_CHOSEN_TYPE | DRX_CHOSEN_SIZES)

@@ -68,6 +68,19 @@ static uint32_t function_of(const drx_operator *op)
                                                      : DML_REDUCE_FUNCTION_ARGMIN;
 }
 
+static drx_status check_positions(const drx_tensor *input, uint32_t axes, uint32_t data_type)
+{
+    uint32_t length = 1;
+    for (uint32_t d = 0; d < input->rank; d++)
+        length *= axes >> d & 1 ? input->sizes[d] : 1;
+    if (data_type == DML_TENSOR_DATA_TYPE_INT32 && length - 1 > INT32_MAX)
+        return drx_fail(
+            DRX_INVALID_ARGUMENT,
+            "OutputTensor: DataType is INT32, which holds 2^31 positions; Axes have %" PRIu32,
+            length);
+    return DRX_OK;
+}
+
 static drx_status shape(const drx_operator *op, drx_tensor_shape *outputs)
 {
     uint32_t axes, chosen = outputs[0].data_type, number = function_of(op);
@@ -88,7 +101,7 @@ static drx_status shape(const drx_operator *op, drx_tensor_shape *outputs)
         return drx_fail(DRX_INVALID_ARGUMENT,
                         "OutputTensor: DataType is %s; %s gives integers of 32 or 64 bits",
                         drx_data_type_get(chosen)->name, name);
-    return DRX_OK;
+    return check_positions(&op->operands[0].tensor, axes, outputs[0].data_type);
 }
 
 static drx_status plan(drx_planner *planner, const drx_operator *op)

@@ -62,6 +62,8 @@ static void split(const drx_planner *planner, const drx_fold_work *work, uint32_
     uint64_t batches = drx_ceil_div(units, stride), parts = batches;
     if (work->folds) /* a part is worth a kernel more once it has a few batches */
         parts = DRX_MAX(DRX_MIN(wanted / tiling->line_groups, batches / 4), 1);
+    /* A thread counts past the end of its part, which must not wrap. */
+    parts = DRX_MAX(parts, drx_ceil_div(units, 1U << 31));
     tiling->part_units = (uint32_t)DRX_MIN(drx_ceil_div(batches, parts) * stride, units);
     tiling->parts = (uint32_t)drx_ceil_div(units, tiling->part_units);
     tiling->holds = tiling->part_units <= stride;

@@ -22,7 +22,7 @@ static drx_status add_pass(drx_planner *planner, const drx_operator *op, const d
     drx_glsl_define(&glsl.text, "RUN", RUN);
     drx_text_puts(&glsl.text, drx_glsl_reduce_nonzero);
     return drx_glsl_dispatch(&glsl, writes ? "nonzero_coordinates" : "nonzero_count",
-                             (uint32_t)drx_ceil_div(counts->sizes[0], THREADS), 0);
+                             drx_ceil_div(counts->sizes[0], THREADS), 0);
 }
 
 drx_status drx_nonzero_plan(drx_planner *planner, const drx_operator *op)

@@ -50,11 +50,10 @@ static drx_status add_round(drx_planner *planner, const drx_operator *op,
     uint32_t count = drx_dimensions_count(lines);
     uint64_t groups = (uint64_t)count * round->runs *
                       (round->merged ? drx_ceil_div(2ULL * round->merged, round->threads) : 1);
-    if (groups > INT32_MAX || round->merged > INT32_MAX / 2 ||
-        (uint64_t)count * round->runs * round->kept > UINT32_MAX)
+    if ((uint64_t)count * round->runs * round->kept > UINT32_MAX)
         return drx_fail(DRX_UNSUPPORTED,
                         "K is %" PRIu32 "; with %" PRIu32
-                        " sequences, a round of sorting would pass 2^32 entries or 2^31 groups",
+                        " sequences, a round of sorting would keep more than 2^32 - 1 entries",
                         drx_operator_uint(op, "K"), count);
     drx_glsl glsl = {.planner = planner};
     declare_tensors(&glsl, op, lines, !round->to.size);
@@ -76,8 +75,7 @@ static drx_status add_round(drx_planner *planner, const drx_operator *op,
                     drx_operator_has(op, "AxisDirection") &&
                         drx_operator_uint(op, "AxisDirection") == DML_AXIS_DIRECTION_INCREASING);
     drx_text_printf(&glsl.text, "%s%s", drx_glsl_reduce_order, drx_glsl_reduce_top_k);
-    return drx_glsl_dispatch(&glsl, round->merged ? "top_k_merge" : "top_k_tiles", (uint32_t)groups,
-                             0);
+    return drx_glsl_dispatch(&glsl, round->merged ? "top_k_merge" : "top_k_tiles", groups, 0);
 }
 
 /* `room` is the entries that groupshared memory holds. Few threads sort their best quickly, but
