@@ -199,8 +199,6 @@ struct record {
 
 struct model {
     target_set targets;
-    const char *const *headers; /* as the user named them */
-    size_t header_count;
     /* Those asked for, in order: named, complete and each once. */
     const struct record *const *selected;
     size_t selected_count;

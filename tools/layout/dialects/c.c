@@ -259,10 +259,7 @@ static void write_file(struct source *source)
     put(source, "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n");
     write_macros(source, records);
     put(source, "%s%s", *declarations ? "\n" : "", declarations);
-    EACH (const struct constants, constants, source->enums) {
-        put(source, "\n");
-        put_constants(source, constants, write_enum);
-    }
+    put_enums(source, write_enum);
     put(source, "%s\n", records);
     put_variants(source, &c_language.branching, "", source->targets, put_assertions, NULL);
 }

@@ -141,10 +141,7 @@ static void write_file(struct source *source)
     put_title(source, "Save it as Layouts.pas. Checked with Free Pascal, not with Delphi itself.");
     put(source,
         "unit Layouts;\n\n{$IFDEF FPC}{$MODE DELPHI}{$ENDIF}\n{$A8}{$R-}{$Q-}\n\ninterface\n");
-    EACH (const struct constants, constants, source->enums) {
-        put(source, "\n");
-        put_constants(source, constants, write_enum);
-    }
+    put_enums(source, write_enum);
     if (source->defined.count)
         write_types(source);
     put(source, "\nimplementation\n\n");

@@ -83,10 +83,7 @@ static void write_enum(struct source *source, const void *subject)
 static void write_file(struct source *source)
 {
     put_title(source, NULL);
-    EACH (const struct constants, constants, source->enums) {
-        put(source, "\n");
-        put_constants(source, constants, write_enum);
-    }
+    put_enums(source, write_enum);
     if (!source->defined.count)
         return;
     put(source, "\ntype");

@@ -152,7 +152,8 @@ static bool loses_meaning(const struct type_syntax *syntax, const struct type *t
            (type->kind == TYPE_ENUM && syntax->has_no_enums);
 }
 
-const char *member_note(const struct source *source, const struct member *member)
+/** The comment at the end of a member's line, or NULL. */
+static const char *member_note(const struct source *source, const struct member *member)
 {
     const struct field *field = member->field;
     if (field && member->kind == MEMBER_BYTES)

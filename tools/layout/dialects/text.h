@@ -21,9 +21,6 @@ void put_title(struct source *source, const char *more);
 void put_member(struct source *source, const char *indent, const struct member *member,
                 const char *declaration);
 
-/** The comment at the end of a member's line, or NULL. */
-const char *member_note(const struct source *source, const struct member *member);
-
 /** Writes lines in which each vertical tab ends a cell, in line with those of the lines around. */
 void put_in_columns(struct source *source, const char *text);
 
@@ -54,6 +51,9 @@ void put_variants(struct source *source, const struct branching *branching, cons
 /** put_variants() of a shape, or of constants, in the language's usual way. */
 void put_shape(struct source *source, const struct shape *shape, writer *write);
 void put_constants(struct source *source, const struct constants *constants, writer *write);
+
+/** put_constants() of each of the file's enums, after a blank line. */
+void put_enums(struct source *source, writer *write);
 
 /** Asserts the size of every record and the offsets of its fields. It takes no subject. */
 writer put_assertions;

@@ -129,3 +129,11 @@ void put_constants(struct source *source, const struct constants *constants, wri
     put_variants(source, &source->language->branching, "",
                  constants->enumeration->targets & source->targets, write, constants);
 }
+
+void put_enums(struct source *source, writer *write)
+{
+    EACH (const struct constants, constants, source->enums) {
+        put(source, "\n");
+        put_constants(source, constants, write);
+    }
+}

@@ -93,10 +93,7 @@ static void write_enum(struct source *source, const void *subject)
 static void write_items(struct source *source, const void *subject)
 {
     (void)subject;
-    EACH (const struct constants, constants, source->enums) {
-        put(source, "\n");
-        put_constants(source, constants, write_enum);
-    }
+    put_enums(source, write_enum);
     EACH (const struct shape, shape, source->defined) {
         put(source, "\n");
         put_description(source, "", shape->record->description);

@@ -23,10 +23,7 @@ struct use {
     enum target target;
 };
 
-/** The type on one target. */
-struct type *type_convert(const struct use *use, CXType clang_type);
-
-/** Likewise, but an opaque record is so many bytes. */
+/** The type on one target. An opaque record is so many bytes. */
 struct type *type_convert_value(const struct use *use, CXType clang_type);
 
 struct type *type_of_integer(CXType clang_type, enum target target);

@@ -186,18 +186,13 @@ static bool select_name(struct selection *selection, const struct request *reque
 
 static void finish_model(struct selection *selection, struct model *model)
 {
-    struct words headers = {0};
     for (size_t i = 0; i < selection->source_count; i++) {
         const struct source *source = &selection->sources[i];
         bool is_used = false;
         for (size_t j = 0; j < source->entry_count; j++)
             is_used |= source->entries[j]->is_selected;
-        for (size_t j = 0; is_used && j < source->headers.count; j++)
-            words_add(&headers, source->headers.items[j]);
         model->targets |= is_used ? source->targets : 0;
     }
-    model->headers = headers.items;
-    model->header_count = headers.count;
     model->selected = selection->records;
     model->selected_count = selection->count;
     build_all(&selection->builder);

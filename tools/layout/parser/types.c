@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+static struct type *type_convert(const struct use *use, CXType clang_type);
+
 static bool is_among(const char *name, const char *spaced_names)
 {
     size_t length = strlen(name);
@@ -191,7 +193,7 @@ struct type *type_convert_value(const struct use *use, CXType clang_type)
     return record && record->is_opaque ? scalar(TYPE_BYTES, clang_type, use->target) : type;
 }
 
-struct type *type_convert(const struct use *use, CXType clang_type)
+static struct type *type_convert(const struct use *use, CXType clang_type)
 {
     switch (clang_type.kind) {
     case CXType_Void:
