@@ -7,11 +7,12 @@ CMAKE = $(if $(wildcard .deps/build.stamp),.deps/build/bin/cmake,cmake)
 # The pinned Python, or the system's where set-up had no conda client.
 PYTHON = $(if $(wildcard .deps/build.stamp),.deps/build/bin/python3 -E -s,python3)
 
-.PHONY: all setup setup-lint setup-dialects demo test-programs test sanitize strict layers lint format \
-	dist dist-small dist-tests dist-check bench bench-compile bench-dispatch bench-graph bench-layout \
-	setup-oracles sweep operator-docs bench-operator-compile bench-programs clean help
-.PHONY: sanitize-threads fuzz site setup-browser setup-models reference install
-.PHONY: wheel wheel-check bench-python bench-scaling abi-baseline
+.PHONY: all demo install reference operator-docs site clean help \
+	setup setup-oracles setup-models setup-lint setup-dialects setup-browser \
+	test-programs test test-profiles sweep sanitize sanitize-threads fuzz \
+	strict layers abi-baseline lint format dist dist-small dist-tests dist-check wheel wheel-check \
+	bench bench-programs bench-compile bench-operator-compile bench-python bench-scaling \
+	bench-layout bench-dispatch bench-graph
 .NOTPARALLEL:
 
 all: setup ## Build build/bin/drx and the library, after installing what they need into .deps
@@ -32,6 +33,9 @@ setup-lint:
 setup-dialects: ## Install the compilers with which the tests check the definitions of drx layout
 	@scripts/setup.sh dialects
 	@scripts/cross_compilers.sh
+
+setup-browser: ## Install what the tests of the site need, less Chromium itself
+	@scripts/setup.sh browser
 
 demo: all ## Run an HLSL shader, a cumulative sum, a job file and two work graphs
 	@scripts/build.sh $(BUILD) examples
@@ -62,7 +66,7 @@ sweep: all setup-oracles ## Run every case of every operator against its oracle;
 operator-docs: all ## Write docs/operators.md from the operator table
 	@$(PYTHON) scripts/operator_docs.py $(BUILD)/bin/drx docs/operators.md
 
-sanitize: setup ## Run the C and command tests under ASan and UBSan; takes ONLY too
+sanitize: setup ## Run the tests under ASan and UBSan; takes ONLY too
 	@scripts/build.sh $(BUILD)/sanitize -DDRX_SANITIZE=ON all test_programs
 	@$(PYTHON) scripts/run_tests.py $(BUILD)/sanitize --sanitize --only '$(ONLY)'
 
@@ -155,11 +159,8 @@ site: all ## Build the struct reference for Win32 and DirectX in build/site; tak
 	rm -rf $(BUILD)/site
 	$(BUILD)/bin/drx layout $(strip $(HEADERS)) '*' --format html -o $(BUILD)/site $(ARGS)
 
-setup-browser: ## Install what the tests of the site need, less Chromium itself
-	@scripts/setup.sh browser
-
 clean: ## Delete what was built, but not .deps
 	rm -rf $(BUILD) dist
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-22s %s\n", $$1, $$2 }' Makefile
