@@ -48,7 +48,7 @@ DRX_API struct ID3D12Resource *drx_buffer_as_dml(drx_buffer *buffer);
 
 /**
  * Writes `size` bytes at `offset`, after all work submitted so far and before any submitted later.
- * `data` is free on return. After a time-out or a lost device, part of the range may be written.
+ * `data` is free on return. After a failure other than a wrong argument, part may be written.
  */
 DRX_API drx_status drx_buffer_write(drx_buffer *buffer, uint64_t offset, const void *data,
                                     uint64_t size);

@@ -1,8 +1,8 @@
 /* Status, logging, the disk cache, and the rules that every call follows.
  *
  * Failure    A call that can fail returns a drx_status, and drx_last_error() names the object, the
- *            value and the rule. A failed call changes nothing and sets its `out` handle to NULL.
- *            The library never prints, aborts or exits.
+ *            value and the rule. Unless its comment says otherwise, a failed call changes nothing
+ *            and sets its `out` handle to NULL. The library never prints, aborts or exits.
  * Handles    Release each handle once, in any order; releasing NULL does nothing. An object keeps
  *            what it needs alive, and so does work in flight. A call that returns no status
  *            answers 0 or NULL for a NULL handle.
@@ -80,7 +80,7 @@ DRX_API const char *drx_last_error(void);
 
 typedef enum drx_log_level {
     DRX_LOG_ERROR = 1,   /* Vulkan validation messages */
-    DRX_LOG_WARNING = 2, /* compiler warnings */
+    DRX_LOG_WARNING = 2, /* from a compile or tuning, and of printf that was lost */
     DRX_LOG_PRINT = 3,   /* a shader's printf, less a last newline, by the time a wait returns */
     DRX_LOG_INFO = 4,    /* which device and compiler were chosen */
     DRX_LOG_DEBUG = 5    /* cache traffic and plans */

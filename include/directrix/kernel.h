@@ -34,7 +34,7 @@ typedef struct drx_kernel_desc {
     uint32_t struct_size;
     drx_language language;
     const char *path;
-    const char *source; /* NUL-terminated */
+    const char *source; /* NUL-terminated, so never SPIR-V */
     const char *entry;
     const char *const *defines;
     const drx_shader *shader; /* compiled earlier, with any options */

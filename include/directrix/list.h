@@ -1,8 +1,8 @@
 /* Command lists: record work, submit it, wait for it.
  *
  * Commands behave as if they ran in order, within a list and across submissions. The list tracks
- * the ranges that each command reads and writes and adds a barrier only where two conflict. An
- * indirect dispatch or a work graph needs a slower kind, and gets one after any of the quicker.
+ * the ranges that each command reads and writes, and adds a barrier where two conflict. An indirect
+ * dispatch or a work graph may get one more, since an ordinary barrier does not cover its counts.
  */
 #ifndef DIRECTRIX_LIST_H
 #define DIRECTRIX_LIST_H

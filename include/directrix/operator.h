@@ -64,7 +64,7 @@ typedef struct drx_function_desc {
 } drx_function_desc;
 
 /** Creates, compiles and initialises an operator or graph, and allocates the memory that it needs.
- */
+ * Give the desc one of `op` and `graph`. */
 DRX_API drx_status drx_function_create(drx_device *device, const drx_function_desc *desc,
                                        drx_function **out);
 

@@ -89,7 +89,7 @@ typedef struct drx_shader_desc {
     drx_optimization optimization;
     drx_packing packing;
     uint32_t time_limit_ms; /* needs DRX_SHADER_ISOLATE; default: 60 seconds */
-    uint32_t reserved;
+    uint32_t reserved;      /* 0 */
 } drx_shader_desc;
 
 /**
