@@ -1,4 +1,4 @@
-"""Runs the C, the Python and the drx commands in the docs. docs/building.md says how to add one."""
+"""Runs the C, the Python and the drx commands in the docs. docs/testing.md says how to add one."""
 
 import os
 import re
