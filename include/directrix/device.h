@@ -51,7 +51,7 @@ typedef struct drx_device_info {
     uint32_t vendor_id, device_id; /* PCI */
     uint64_t features;             /* DRX_FEATURE_* */
     uint64_t memory_bytes;         /* the largest device-local heap */
-    uint64_t max_buffer_bytes;
+    uint64_t max_buffer_bytes; /* in the device heap; the other heaps' limit may be lower */
     uint64_t max_binding_bytes; /* that a shader sees of a structured or raw buffer */
     uint32_t min_wave_size, max_wave_size;
     uint32_t max_group_threads;

@@ -5,11 +5,16 @@ makes sums exact in float32; what is not exact may miss by float16's rounding, t
 """
 
 import functools
+import json
 import math
+import os
+import subprocess
 
 import directrix
+import numpy as np
 import pytest
 from directrix import ml
+from oracles_generator import philox
 
 torch = pytest.importorskip("torch")
 F = torch.nn.functional
@@ -101,6 +106,7 @@ IMAGE = (8, 31, 64)
 BY_ROWS = {
     "add": ((), lambda x: ml.element_wise_add(x, x), lambda t: t + t),
     "widen": ((), call(ml.cast, dtype="float32"), lambda t: t),
+    "widest": ((), call(ml.cast, dtype="int64"), lambda t: t),
     "narrow": ((), call(ml.cast, dtype="int8"), lambda t: t),
     "transpose": (
         (67, 129),
@@ -203,6 +209,53 @@ def test_sequence(large):
     starts = range(0, large.elements, large.slice)
     ends = (min(start + large.slice, large.elements) for start in starts)
     large.check(found, map(call(torch.arange, device=large.place), starts, ends))
+
+
+def test_random_bits(large):
+    state = np.uint32([2**32 - 7, 0, 0, 0, 12, 34])
+    found = ml.random_generator(state, shape=(large.elements,))
+    for block in np.linspace(0, large.elements // 4 - 1, 50, dtype=int).tolist():
+        wanted = philox(2**32 - 7 + block, [12, 34])
+        assert tuple(found[4 * block : 4 * block + 4].numpy().tolist()) == wanted
+
+
+def test_nonzero(large):
+    x, tensor = large.view(-1)
+    count, found = ml.nonzero_coordinates(x)
+    parts = (p.nonzero() + i * large.slice for i, p in enumerate(tensor.split(large.slice)))
+    large.check(found[: count.numpy().item()], parts)
+
+
+def test_four_bits(large):
+    tensor = large.view(-1, 32, share=2)[1]
+    packed = torch.cat([(part * 14 + 127).to(torch.uint8) for part in large.slices(tensor)])
+    scale, theirs = large.small(len(packed), 1)
+    x = ml.Strided(large.upload(packed), ml.Tensor("uint4", (len(packed), 64)))
+    found = ml.dequantize(x, [scale], quantization_type="scale")
+    rows = large.slice // 64
+    pairs = (torch.stack([p & 15, p >> 4], 2).flatten(1) for p in packed.split(rows))
+    large.check(found, map(torch.mul, pairs, theirs.split(rows)))
+
+
+def test_a_job_reads_and_writes_files(large, tmp_path):
+    tensor = large.view(-1)[1]
+    np.save(tmp_path / "x.npy", tensor.cpu().numpy())
+    desc = {"DataType": "FLOAT16", "Sizes": [len(tensor)]}
+    both = ("InputTensor", "OutputTensor")
+    job = {
+        "resources": {"x": {"initialValues": {"sourcePath": "x.npy"}}},
+        "dispatchables": {"abs": {"type": "ELEMENT_WISE_ABS", "desc": dict.fromkeys(both, desc)}},
+        "commands": [
+            {"type": "dispatch", "dispatchable": "abs", "bindings": dict.fromkeys(both, "x")},
+            {"type": "writeFile", "resource": "x", "targetPath": "x.npy"},
+        ],
+    }
+    (tmp_path / "job.json").write_text(json.dumps(job))
+    subprocess.run([os.environ["DRX_BIN"], "run", "job.json"], cwd=tmp_path, check=True)
+    found = torch.from_numpy(np.load(tmp_path / "x.npy", "c")).split(large.slice)
+    for got, part in zip(found, tensor.split(large.slice), strict=True):
+        assert torch.equal(got.to(large.place), part.abs())
+    (tmp_path / "x.npy").unlink()
 
 
 def test_whole_transpose(large):
