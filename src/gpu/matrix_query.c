@@ -98,10 +98,15 @@ drx_status drx_matrix_units_query(const drx_instance *instance, drx_adapter *ada
         .pNext = has_second ? &second : NULL};
     VkPhysicalDeviceSubgroupProperties waves = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, .pNext = &first};
+    VkPhysicalDeviceDriverProperties driver = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES, .pNext = &waves};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                       .pNext = &waves};
+                                       .pNext = &driver};
     instance->vk.GetPhysicalDeviceProperties2(adapter->handle, &all);
     if (!has_usable_matrices(instance, adapter, first.cooperativeMatrixSupportedStages))
+        return DRX_OK;
+    /* Lavapipe lists 8 x 8 matrices, but compiles them as if their side were its wave's size. */
+    if (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && waves.subgroupSize != 8)
         return DRX_OK;
     units->wave_size = waves.subgroupSize;
     DRX_TRY(query_fixed(instance, adapter));
