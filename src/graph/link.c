@@ -26,6 +26,7 @@ static void describe(drx_node *node, uint32_t index)
         .record = decl->input.layout,
         .output_count = decl->output_count,
     };
+    node->first_sharer = DRX_NO_INDEX;
     for (size_t i = 0; i < 3; i++) {
         node->info.group_size[i] = DRX_MAX(decl->group_size[i], 1);
         node->info.grid[i] = dynamic ? decl->max_grid[i] : decl->grid[i];
@@ -65,22 +66,21 @@ static drx_status fail_missing(const drx_topology *topology, const drx_node *nod
 static drx_status join_output(drx_topology *topology, drx_node *node, uint32_t index)
 {
     const drx_output_decl *decl = &node->decl.outputs[index];
-    uint32_t budget, count = 0;
+    uint32_t budget;
     DRX_TRY(find_budget(node, index, &budget));
-    for (size_t i = 0; i < topology->nodes.count; i++)
-        count += drx_output_reaches(decl, topology->nodes.items[i].decl.id);
+    drx_id_range reached = drx_ids_find(&topology->ids, decl->target, decl->array_size);
+    uint32_t count = reached.count;
     if (count < decl->array_size && !decl->sparse)
         return fail_missing(topology, node, decl);
     uint32_t *targets = drx_arena_alloc(&topology->arena, count, sizeof *targets);
     if (!targets)
         return drx_fail_memory();
-    for (uint32_t i = 0, found = 0; found < count; i++) {
-        drx_node *target = &topology->nodes.items[i];
-        if (!drx_output_reaches(decl, target->decl.id))
-            continue;
-        targets[found++] = i;
+    for (uint32_t i = 0; i < count; i++) {
+        targets[i] = reached.entries[i].item;
+        drx_node *target = &topology->nodes.items[targets[i]];
         *(target == node ? &target->recursive : &target->targeted) = true;
     }
+    drx_items_sort(targets, count);
     node->outputs[index] = (drx_node_output_info){
         .name = decl->name,
         .target_name = decl->target.name,
@@ -113,8 +113,37 @@ static drx_status join(drx_topology *topology, drx_node *node)
                              "it shares the input of node '%s', which is missing from the graph",
                              drx_id_name(node->decl.shares_input_of).text);
     node->info.shares_input_of = owner;
-    topology->nodes.items[owner].sharers++;
     return DRX_OK;
+}
+
+static void chain_sharers(drx_topology *topology)
+{
+    drx_node *nodes = topology->nodes.items;
+    for (uint32_t i = (uint32_t)topology->nodes.count; i--;) {
+        if (nodes[i].info.shares_input_of == DRX_NO_INDEX)
+            continue;
+        drx_node *owner = &nodes[nodes[i].info.shares_input_of];
+        nodes[i].next_sharer = owner->first_sharer;
+        owner->first_sharer = i;
+        owner->sharers++;
+    }
+}
+
+static void find_arrays(drx_topology *topology)
+{
+    for (size_t at = 0; at < topology->ids.count;) {
+        const drx_node_id start = topology->ids.items[at].id;
+        drx_id_range array = drx_ids_find(&topology->ids, start, 1ULL << 32);
+        uint32_t first = DRX_NO_INDEX;
+        for (uint32_t i = 0; i < array.count; i++)
+            first = DRX_MIN(first, array.entries[i].item);
+        for (uint32_t i = 0; i < array.count; i++) {
+            drx_node *node = &topology->nodes.items[array.entries[i].item];
+            node->first_of_array = first;
+            node->highest_of_array = array.entries[array.count - 1].item;
+        }
+        at += array.count;
+    }
 }
 
 /* A grown graph already lists its base's entries. */
@@ -139,20 +168,26 @@ static drx_status find_entries(drx_topology *topology)
 }
 
 /* Nodes that name no record of the table take those that are free, lowest first. */
-static void assign_local_arguments(drx_topology *topology)
+static drx_status assign_local_arguments(drx_topology *topology)
 {
     drx_node *nodes = topology->nodes.items;
+    size_t count = topology->nodes.count;
+    bool *taken = drx_alloc(count, sizeof *taken); /* so many records have room for all */
+    if (!taken)
+        return drx_fail_memory();
+    for (size_t i = 0; i < count; i++)
+        if (nodes[i].info.local_arguments_index < count)
+            taken[nodes[i].info.local_arguments_index] = true;
     uint32_t next = 0;
-    for (size_t i = 0; i < topology->nodes.count; i++) {
-        while (nodes[i].decl.local_count && nodes[i].info.local_arguments_index == DRX_NO_INDEX) {
-            bool taken = false;
-            for (size_t other = 0; other < topology->nodes.count; other++)
-                taken |= nodes[other].info.local_arguments_index == next;
-            if (!taken)
-                nodes[i].info.local_arguments_index = next;
+    for (size_t i = 0; i < count; i++) {
+        if (!nodes[i].decl.local_count || nodes[i].info.local_arguments_index != DRX_NO_INDEX)
+            continue;
+        while (taken[next])
             next++;
-        }
+        nodes[i].info.local_arguments_index = next++;
     }
+    drx_free(taken);
+    return DRX_OK;
 }
 
 /* What ordering knows of a node. */
@@ -171,9 +206,9 @@ static void visit_children(drx_topology *topology, standing *all, uint32_t paren
         for (uint32_t t = 0; t < node->outputs[i].target_count; t++)
             if (node->outputs[i].targets[t] != parent)
                 visit(topology, all, parent, node->outputs[i].targets[t]);
-    for (uint32_t i = 0; node->sharers && i < topology->nodes.count; i++)
-        if (topology->nodes.items[i].info.shares_input_of == parent)
-            visit(topology, all, parent, i);
+    for (uint32_t i = node->first_sharer; i != DRX_NO_INDEX;
+         i = topology->nodes.items[i].next_sharer)
+        visit(topology, all, parent, i);
 }
 
 static void count_parent(drx_topology *topology, standing *all, uint32_t parent, uint32_t child)
@@ -259,8 +294,10 @@ drx_status drx_topology_link(drx_topology *topology)
         describe(&topology->nodes.items[i], i);
     for (size_t i = 0; i < topology->nodes.count; i++)
         DRX_TRY(join(topology, &topology->nodes.items[i]));
+    chain_sharers(topology);
+    find_arrays(topology);
     DRX_TRY(find_entries(topology));
     DRX_TRY(drx_topology_check(topology));
-    assign_local_arguments(topology);
+    DRX_TRY(assign_local_arguments(topology));
     return put_in_order(topology);
 }

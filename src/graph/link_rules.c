@@ -179,19 +179,13 @@ static const char *array_difference(const drx_node *a, const drx_node *b)
 /* Holds a node to the first of its array. That one adds the array's slots, gaps included. */
 static drx_status check_array(const drx_topology *topology, const drx_node *node, uint64_t *slots)
 {
-    const drx_node *first = topology->nodes.items, *end = first + topology->nodes.count;
-    while (strcmp(first->info.name, node->info.name) != 0)
-        first++;
+    const drx_node *first = &topology->nodes.items[node->first_of_array];
     const char *difference = array_difference(first, node);
     if (difference)
         return drx_link_fail(node, node->decl.place,
                              "it differs from '%s' in its %s; the nodes of an array must agree",
                              drx_id_name(first->decl.id).text, difference);
-    const drx_node *highest = node;
-    for (const drx_node *other = node; node == first && other < end; other++)
-        if (other->info.array_index > highest->info.array_index &&
-            strcmp(other->info.name, node->info.name) == 0)
-            highest = other;
+    const drx_node *highest = node == first ? &topology->nodes.items[node->highest_of_array] : node;
     *slots +=
         (node == first ? highest->info.array_index + 1ULL : 0) + node->info.max_recursion_depth;
     if (*slots > MAX_SLOTS)

@@ -13,22 +13,56 @@ const drx_local_parameter *drx_local_parameter_of(const drx_node *node,
     return NULL;
 }
 
-/* A node that uses a resource knows the most about it. */
-static bool merge_resource(drx_model *model, const drx_resource_info *resource)
+/* The nodes' resources, node by node. */
+typedef struct declared {
+    DRX_ARRAY(const drx_resource_info *) resources;
+    drx_id_index names;
+} declared;
+
+static bool list_resources(const drx_model *model, declared *all)
 {
-    for (size_t i = 0; i < model->resources.count; i++) {
-        drx_resource_info *known = &model->resources.items[i];
-        if (strcmp(known->name, resource->name) != 0)
-            continue;
-        uint32_t access = known->access | resource->access;
-        bool has_counter = known->has_counter || resource->has_counter;
-        if (!known->access)
-            *known = *resource;
-        known->access = access;
-        known->has_counter = has_counter;
-        return true;
+    for (size_t node = 0; node < model->topology.nodes.count; node++) {
+        const drx_resource_info *at;
+        for (uint32_t i = 0; (at = drx_shader_resource(model->shaders[node], i)) != NULL; i++) {
+            const drx_id_entry entry = {{at->name, 0}, (uint32_t)all->names.count};
+            if (!drx_starts_with(at->name, DRX_GRAPH_PREFIX) &&
+                (!DRX_PUSH(all->resources, at) || !DRX_PUSH(all->names, entry)))
+                return false;
+        }
     }
-    return DRX_PUSH(model->resources, *resource);
+    drx_ids_sort(&all->names);
+    return true;
+}
+
+/* A node that uses a resource knows the most about it. */
+static drx_resource_info merge(const declared *all, drx_id_range namesakes)
+{
+    drx_resource_info known = {0};
+    for (uint32_t i = 0; i < namesakes.count; i++) {
+        const drx_resource_info *resource = all->resources.items[namesakes.entries[i].item];
+        uint32_t access = known.access | resource->access;
+        bool has_counter = known.has_counter || resource->has_counter;
+        if (!known.access)
+            known = *resource;
+        known.access = access;
+        known.has_counter = has_counter;
+    }
+    return known;
+}
+
+static drx_status merge_resources(drx_model *model)
+{
+    declared all = {0};
+    bool fine = list_resources(model, &all);
+    for (size_t i = 0; fine && i < all.resources.count; i++) {
+        const drx_node_id name = {all.resources.items[i]->name, 0};
+        drx_id_range namesakes = drx_ids_find(&all.names, name, 1);
+        if (namesakes.entries->item == i)
+            fine = DRX_PUSH(model->resources, merge(&all, namesakes));
+    }
+    drx_free((void *)all.resources.items);
+    drx_free(all.names.items);
+    return fine ? DRX_OK : drx_fail_memory();
 }
 
 static drx_status lower(drx_model *model, uint32_t index)
@@ -41,12 +75,7 @@ static drx_status lower(drx_model *model, uint32_t index)
         status = drx_node_library_lower(node->library, node->declared_at, runtime.data,
                                         &model->shaders[index]);
     drx_text_free(&runtime);
-    DRX_TRY(status);
-    const drx_resource_info *resource;
-    for (uint32_t i = 0; (resource = drx_shader_resource(model->shaders[index], i)) != NULL; i++)
-        if (!drx_starts_with(resource->name, DRX_GRAPH_PREFIX) && !merge_resource(model, resource))
-            return drx_fail_memory();
-    return DRX_OK;
+    return status;
 }
 
 static drx_status build(drx_model *model, const drx_work_graph_desc *desc,
@@ -68,6 +97,7 @@ static drx_status build(drx_model *model, const drx_work_graph_desc *desc,
         return drx_fail_memory();
     for (uint32_t i = 0; i < topology->nodes.count; i++)
         DRX_TRY(lower(model, i));
+    DRX_TRY(merge_resources(model));
     model->info = (drx_work_graph_info){.name = topology->name,
                                         .node_count = (uint32_t)topology->nodes.count,
                                         .entry_count = (uint32_t)topology->entries.count,

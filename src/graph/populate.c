@@ -1,6 +1,7 @@
 /* Choosing a graph's nodes: those given with overrides, those that entries reach, or all. */
 #include "base/desc.h"
 #include "base/os.h"
+#include "graph/catalog.h"
 #include "graph/topology.h"
 
 #include <directrix/d3d12_types.h>
@@ -31,33 +32,26 @@ static drx_status read_id(drx_topology *topology, const D3D12_NODE_ID *id, const
     return read_name(topology, id->Name, field, &out->name);
 }
 
-/* Walks the nodes of every library. Starts zeroed. */
-typedef struct candidate {
-    size_t library;
-    uint32_t next;
-    const drx_node_decl *decl;
-} candidate;
+/* Until the end, the topology's `ids` has only the nodes that were given or inherited. */
+typedef struct chooser {
+    drx_topology *topology;
+    drx_catalog catalog;
+    uint32_t *included; /* for the first candidate of each ID, 1 more than its node; or 0 */
+} chooser;
 
-static bool next_candidate(const drx_topology *topology, candidate *at)
+static drx_node node_of(const chooser *self, uint32_t candidate)
 {
-    for (; at->library < topology->libraries.count; at->library++, at->next = 0) {
-        at->decl = drx_node_library_node(topology->libraries.items[at->library], at->next++);
-        if (at->decl)
-            return true;
-    }
-    return false;
-}
-
-static drx_node node_of(const drx_topology *topology, const candidate *at)
-{
+    const drx_candidate *at = &self->catalog.candidates.items[candidate];
     return (drx_node){.decl = *at->decl,
-                      .library = topology->libraries.items[at->library],
-                      .declared_at = at->next - 1};
+                      .library = self->topology->libraries.items[at->library],
+                      .declared_at = at->declared_at};
 }
 
-static bool same_id(drx_node_id a, drx_node_id b)
+static uint32_t find_chosen(const chooser *self, drx_node_id id)
 {
-    return a.name && b.name && a.index == b.index && strcmp(a.name, b.name) == 0;
+    uint32_t first = drx_ids_first(&self->catalog.by_id, id);
+    return first != DRX_NO_INDEX && self->included[first] ? self->included[first] - 1
+                                                          : drx_topology_find(self->topology, id);
 }
 
 static drx_status fail_twice(const drx_node *node, const drx_node *first)
@@ -66,34 +60,51 @@ static drx_status fail_twice(const drx_node *node, const drx_node *first)
                          first->decl.function, first->decl.place.file, first->decl.place.line);
 }
 
-/* The first `given` nodes stand in for any shader with their ID, but a base's not for a new one. */
-static drx_status include(drx_topology *topology, const candidate *at, size_t given, bool inferred)
+static drx_status index_nodes(drx_topology *topology)
 {
-    drx_node node = node_of(topology, at);
+    const drx_node *nodes = topology->nodes.items;
+    for (uint32_t i = (uint32_t)topology->ids.count; i < topology->nodes.count; i++)
+        if (!DRX_PUSH(topology->ids, (drx_id_entry){nodes[i].decl.id, i}))
+            return drx_fail_memory();
+    drx_ids_sort(&topology->ids);
+    for (uint32_t i = 0; i < topology->nodes.count; i++) {
+        uint32_t first = drx_topology_find(topology, nodes[i].decl.id);
+        if (first != i)
+            return fail_twice(&nodes[i], &nodes[first]);
+    }
+    return DRX_OK;
+}
+
+/* A given node stands in for any shader with its ID, but a base's not for a new one. */
+static drx_status include(chooser *self, uint32_t candidate, bool inferred)
+{
+    drx_topology *topology = self->topology;
+    drx_node node = node_of(self, candidate);
     node.inferred = inferred;
-    uint32_t present = drx_topology_find(topology, node.decl.id);
-    if (present == DRX_NO_INDEX)
-        return DRX_PUSH(topology->nodes, node) ? DRX_OK : drx_fail_memory();
+    uint32_t present = find_chosen(self, node.decl.id);
+    if (present == DRX_NO_INDEX) {
+        if (!DRX_PUSH(topology->nodes, node))
+            return drx_fail_memory();
+        self->included[drx_ids_first(&self->catalog.by_id, node.decl.id)] =
+            (uint32_t)topology->nodes.count;
+        return DRX_OK;
+    }
     const drx_node *first = &topology->nodes.items[present];
     bool is_same = first->library == node.library && first->declared_at == node.declared_at;
-    bool is_late = present < topology->base_nodes && at->library >= topology->base_libraries;
-    return is_same || (present < given && !is_late) ? DRX_OK : fail_twice(&node, first);
+    bool is_given = present < topology->ids.count;
+    bool is_late = present < topology->base_nodes &&
+                   self->catalog.candidates.items[candidate].library >= topology->base_libraries;
+    return is_same || (is_given && !is_late) ? DRX_OK : fail_twice(&node, first);
 }
 
-static bool is_started_by(const drx_node_decl *child, const drx_node_decl *parent)
+static drx_status include_children(chooser *self)
 {
-    for (uint32_t i = 0; i < parent->output_count; i++)
-        if (drx_output_reaches(&parent->outputs[i], child->id))
-            return true;
-    return same_id(child->shares_input_of, parent->id);
-}
-
-static drx_status include_children(drx_topology *topology, size_t given)
-{
-    for (size_t i = 0; i < topology->nodes.count; i++)
-        for (candidate at = {0}; next_candidate(topology, &at);)
-            if (is_started_by(at.decl, &topology->nodes.items[i].decl))
-                DRX_TRY(include(topology, &at, given, false));
+    drx_catalog *catalog = &self->catalog;
+    for (size_t i = 0; i < self->topology->nodes.count; i++) {
+        DRX_TRY(drx_catalog_find_children(catalog, &self->topology->nodes.items[i].decl));
+        for (size_t child = 0; child < catalog->children.count; child++)
+            DRX_TRY(include(self, catalog->children.items[child], false));
+    }
     return DRX_OK;
 }
 
@@ -192,45 +203,41 @@ static drx_status apply_overrides(drx_topology *topology, const D3D12_SHADER_NOD
     }
 }
 
-static drx_status define_node(drx_topology *topology, const D3D12_NODE *given)
+static drx_status define_node(chooser *self, const D3D12_NODE *given)
 {
+    drx_topology *topology = self->topology;
     if (given->NodeType != D3D12_NODE_TYPE_SHADER)
         return drx_fail(DRX_UNSUPPORTED, "NodeType %d is not D3D12_NODE_TYPE_SHADER",
                         (int)given->NodeType);
     const char *function;
     DRX_TRY(read_name(topology, given->Shader.Shader, "Shader", &function));
-    for (candidate at = {0}; next_candidate(topology, &at);) {
-        if (strcmp(at.decl->function, function) != 0)
-            continue;
-        drx_node node = node_of(topology, &at);
-        drx_status status = apply_overrides(topology, &given->Shader, &node.decl);
-        if (status != DRX_OK)
-            return drx_annotate(status, "shader '%s'", function);
-        uint32_t present = drx_topology_find(topology, node.decl.id);
-        if (present != DRX_NO_INDEX)
-            return fail_twice(&node, &topology->nodes.items[present]);
-        return DRX_PUSH(topology->nodes, node) ? DRX_OK : drx_fail_memory();
-    }
-    return drx_fail(DRX_INVALID_ARGUMENT, "no library has a node shader '%s'", function);
+    uint32_t candidate = drx_ids_first(&self->catalog.by_function, (drx_node_id){function, 0});
+    if (candidate == DRX_NO_INDEX)
+        return drx_fail(DRX_INVALID_ARGUMENT, "no library has a node shader '%s'", function);
+    drx_node node = node_of(self, candidate);
+    drx_status status = apply_overrides(topology, &given->Shader, &node.decl);
+    if (status != DRX_OK)
+        return drx_annotate(status, "shader '%s'", function);
+    return DRX_PUSH(topology->nodes, node) ? DRX_OK : drx_fail_memory();
 }
 
-static drx_status add_entry(drx_topology *topology, const D3D12_NODE_ID *given, size_t defined)
+static drx_status add_entry(chooser *self, const D3D12_NODE_ID *given)
 {
     drx_node_id id;
-    DRX_TRY(read_id(topology, given, "Name", &id));
-    for (candidate at = {0}; next_candidate(topology, &at);)
-        if (same_id(at.decl->id, id))
-            DRX_TRY(include(topology, &at, defined, false));
-    uint32_t node = drx_topology_find(topology, id);
+    DRX_TRY(read_id(self->topology, given, "Name", &id));
+    drx_id_range named = drx_ids_find(&self->catalog.by_id, id, 1);
+    for (uint32_t i = 0; i < named.count; i++)
+        DRX_TRY(include(self, named.entries[i].item, false));
+    uint32_t node = find_chosen(self, id);
     if (node == DRX_NO_INDEX)
         return drx_fail(DRX_INVALID_ARGUMENT, "there is no node '%s'", drx_id_name(id).text);
-    topology->nodes.items[node].decl.is_entry = true;
+    self->topology->nodes.items[node].decl.is_entry = true;
     return DRX_OK;
 }
 
-static drx_status add_listed(drx_topology *topology, const D3D12_WORK_GRAPH_DESC *desc,
-                             size_t *defined)
+static drx_status add_listed(chooser *self, const D3D12_WORK_GRAPH_DESC *desc)
 {
+    drx_topology *topology = self->topology;
     DRX_TRY(drx_check_flags("D3D12_WORK_GRAPH_DESC.Flags", (uint32_t)desc->Flags,
                             D3D12_WORK_GRAPH_FLAG_INCLUDE_ALL_AVAILABLE_NODES));
     if ((desc->NumEntrypoints && !desc->pEntrypoints) ||
@@ -240,14 +247,14 @@ static drx_status add_listed(drx_topology *topology, const D3D12_WORK_GRAPH_DESC
     if (desc->ProgramName)
         DRX_TRY(read_name(topology, desc->ProgramName, "ProgramName", &topology->name));
     for (uint32_t i = 0; i < desc->NumExplicitlyDefinedNodes; i++) {
-        drx_status status = define_node(topology, &desc->pExplicitlyDefinedNodes[i]);
+        drx_status status = define_node(self, &desc->pExplicitlyDefinedNodes[i]);
         if (status == DRX_INVALID_ARGUMENT || status == DRX_UNSUPPORTED)
             return drx_annotate(status, "pExplicitlyDefinedNodes[%" PRIu32 "]", i);
         DRX_TRY(status);
     }
-    *defined = topology->nodes.count;
+    DRX_TRY(index_nodes(topology));
     for (uint32_t i = 0; i < desc->NumEntrypoints; i++) {
-        drx_status status = add_entry(topology, &desc->pEntrypoints[i], *defined);
+        drx_status status = add_entry(self, &desc->pEntrypoints[i]);
         if (status == DRX_INVALID_ARGUMENT)
             return drx_annotate(status, "pEntrypoints[%" PRIu32 "]", i);
         DRX_TRY(status);
@@ -288,22 +295,36 @@ static drx_status inherit(drx_topology *topology, const drx_topology *base)
     return DRX_OK;
 }
 
+static drx_status choose(chooser *self, const D3D12_WORK_GRAPH_DESC *desc)
+{
+    drx_topology *topology = self->topology;
+    drx_catalog *catalog = &self->catalog;
+    DRX_TRY(drx_catalog_make(topology->libraries.items, topology->libraries.count, catalog));
+    self->included = drx_alloc(catalog->candidates.count, sizeof *self->included);
+    if (!self->included)
+        return drx_fail_memory();
+    DRX_TRY(desc ? add_listed(self, desc) : index_nodes(topology));
+    bool all = !desc || (desc->Flags & D3D12_WORK_GRAPH_FLAG_INCLUDE_ALL_AVAILABLE_NODES);
+    for (uint32_t i = 0; all && i < catalog->candidates.count; i++)
+        if (catalog->candidates.items[i].library >= topology->base_libraries)
+            DRX_TRY(include(self, i, true));
+    DRX_TRY(include_children(self));
+    return index_nodes(topology);
+}
+
 drx_status drx_topology_populate(drx_topology *topology, const drx_topology *base,
                                  drx_node_library *const *libraries, uint32_t library_count,
                                  const D3D12_WORK_GRAPH_DESC *desc)
 {
     if (base)
         DRX_TRY(inherit(topology, base));
-    candidate added = {.library = topology->libraries.count};
     for (uint32_t i = 0; i < library_count; i++)
         DRX_TRY(add_library(topology, libraries[i]));
     if (!topology->name)
         topology->name = drx_node_library_name(libraries[0]);
-    size_t defined = topology->nodes.count;
-    if (desc)
-        DRX_TRY(add_listed(topology, desc, &defined));
-    if (!desc || (desc->Flags & D3D12_WORK_GRAPH_FLAG_INCLUDE_ALL_AVAILABLE_NODES))
-        while (next_candidate(topology, &added))
-            DRX_TRY(include(topology, &added, defined, true));
-    return include_children(topology, defined);
+    chooser self = {.topology = topology};
+    drx_status status = choose(&self, desc);
+    drx_catalog_free(&self.catalog);
+    drx_free(self.included);
+    return status;
 }

@@ -10,6 +10,7 @@ void drx_topology_free(drx_topology *topology)
         drx_node_library_release(topology->libraries.items[i]);
     drx_free((void *)topology->libraries.items);
     drx_free(topology->nodes.items);
+    drx_free(topology->ids.items);
     drx_free(topology->entries.items);
     drx_arena_free(&topology->arena);
     *topology = (drx_topology){0};
@@ -17,19 +18,7 @@ void drx_topology_free(drx_topology *topology)
 
 uint32_t drx_topology_find(const drx_topology *topology, drx_node_id id)
 {
-    for (uint32_t i = 0; i < topology->nodes.count; i++) {
-        const drx_node_id *other = &topology->nodes.items[i].decl.id;
-        if (other->index == id.index && strcmp(other->name, id.name) == 0)
-            return i;
-    }
-    return DRX_NO_INDEX;
-}
-
-bool drx_output_reaches(const drx_output_decl *output, drx_node_id id)
-{
-    return id.index >= output->target.index &&
-           id.index - output->target.index < output->array_size &&
-           strcmp(id.name, output->target.name) == 0;
+    return drx_ids_first(&topology->ids, id);
 }
 
 uint32_t drx_node_groups_per_record(const drx_node *node)

@@ -4,8 +4,7 @@
 #define DRX_GRAPH_TOPOLOGY_H
 
 #include "base/error.h"
-#include "base/memory.h"
-#include "graph/library.h"
+#include "graph/id_index.h"
 
 /* D3D12's limits. */
 enum { DRX_MAX_DEPTH = 32, DRX_MAX_GRID_AXIS = 65535, DRX_MAX_GRID_GROUPS = 0xFFFFFF };
@@ -19,6 +18,8 @@ typedef struct drx_node {
     drx_node_output_info *outputs;
     bool recursive, targeted;
     uint32_t sharers;
+    uint32_t first_sharer, next_sharer;        /* a chain in rising order, to DRX_NO_INDEX */
+    uint32_t first_of_array, highest_of_array; /* nodes: the earliest, and by array index */
 } drx_node;
 
 /* Empty when zeroed. */
@@ -26,6 +27,7 @@ typedef struct drx_topology {
     const char *name;
     DRX_ARRAY(drx_node_library *) libraries;
     DRX_ARRAY(drx_node) nodes;
+    drx_id_index ids; /* of the nodes */
     DRX_ARRAY(uint32_t) entries;
     size_t base_libraries, base_nodes; /* how many of the first came from the graph that it grew */
     uint32_t *order;                   /* the nodes, each after all that feed it */
@@ -48,8 +50,6 @@ void drx_topology_free(drx_topology *topology);
 
 /* The node's index, or DRX_NO_INDEX. */
 uint32_t drx_topology_find(const drx_topology *topology, drx_node_id id);
-
-bool drx_output_reaches(const drx_output_decl *output, drx_node_id id);
 
 /* The groups in its fixed grid, or the most in a dynamic one; 1 unless it broadcasts. */
 uint32_t drx_node_groups_per_record(const drx_node *node);

@@ -1,6 +1,7 @@
 /* Graphs that break one of D3D's rules. The error starts at the user's own file and line. */
 #include "base/text.h"
 #include "graph/graphs.h"
+#include "graph/topology.h"
 
 #include <stdio.h>
 
@@ -144,12 +145,56 @@ static void graphs_at_the_limits_link(void **state)
     }
 }
 
+/* Each of one array's nodes targets one of another's, and they are given backwards. Lowering them
+ * would take many minutes, so this stops before it. */
+static void twenty_thousand_nodes_link(void **state)
+{
+    enum { PAIRS = 10000, NODES = 2 * PAIRS };
+    static const char source[] =
+        "struct R { uint a; };\n" T "void From(" TO("To") ") {}\n" T "void To(" IN ") {}\n";
+    static D3D12_NODE nodes[NODES];
+    static D3D12_NODE_ID ids[NODES];
+    static D3D12_NODE_OUTPUT_OVERRIDES outputs[NODES];
+    static D3D12_COMMON_COMPUTE_NODE_OVERRIDES overrides[NODES];
+    const int yes = 1;
+    for (uint32_t i = 0; i < NODES; i++) {
+        bool sends = i < PAIRS;
+        ids[i] = (D3D12_NODE_ID){sends ? L"From" : L"To", PAIRS - 1 - i % PAIRS};
+        outputs[i].pNewName = &ids[NODES - 1 - i];
+        overrides[i] = (D3D12_COMMON_COMPUTE_NODE_OVERRIDES){.pProgramEntry = sends ? &yes : NULL,
+                                                             .pNewName = &ids[i],
+                                                             .NumOutputOverrides = sends,
+                                                             .pOutputOverrides = &outputs[i]};
+        nodes[i].Shader.Shader = ids[i].Name;
+        nodes[i].Shader.OverridesType = D3D12_NODE_OVERRIDES_TYPE_COMMON_COMPUTE;
+        nodes[i].Shader.pCommonComputeNodeOverrides = &overrides[i];
+    }
+    drx_node_library *library;
+    drx_topology topology = {0};
+    const D3D12_WORK_GRAPH_DESC desc = {.NumExplicitlyDefinedNodes = NODES,
+                                        .pExplicitlyDefinedNodes = nodes};
+    assert_ok(drx_node_library_compile(DRX_DESC(drx_shader_desc, .source = source), &library));
+    assert_ok(drx_topology_populate(&topology, NULL, &library, 1, &desc));
+    assert_ok(drx_topology_link(&topology));
+    assert_int_equal(topology.nodes.count, NODES);
+    assert_int_equal(topology.entries.count, PAIRS);
+    assert_int_equal(topology.depth, 2);
+    for (uint32_t i = 0; i < PAIRS; i++) {
+        assert_int_equal(topology.nodes.items[i].outputs->target_count, 1);
+        assert_int_equal(*topology.nodes.items[i].outputs->targets, NODES - 1 - i);
+        assert_int_equal(drx_topology_find(&topology, (drx_node_id){"To", i}), NODES - 1 - i);
+    }
+    drx_topology_free(&topology);
+    drx_node_library_release(library);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(each_error_has_its_place),
         TEST(an_error_in_an_include_names_that_file),
         TEST(graphs_at_the_limits_link),
+        TEST(twenty_thousand_nodes_link),
     };
     return RUN_TESTS(tests);
 }
