@@ -75,6 +75,10 @@ static VkDevice latest_device;
     X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR,                                             \
       (VkPhysicalDevice device, uint32_t *count, VkCooperativeMatrixPropertiesKHR *out),           \
       (device, count, out), (void)0, false)                                                        \
+    X(GetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV,                            \
+      (VkPhysicalDevice device, uint32_t *count,                                                   \
+       VkCooperativeMatrixFlexibleDimensionsPropertiesNV *out),                                    \
+      (device, count, out), (void)0, false)                                                        \
     X(GetQueryPoolResults,                                                                         \
       (VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count, size_t size, void *out,  \
        uint64_t stride, VkFlags flags),                                                            \
@@ -82,6 +86,9 @@ static VkDevice latest_device;
     X(GetSemaphoreCounterValue, (VkDevice device, VkSemaphore semaphore, uint64_t *out),           \
       (device, semaphore, out), SPOIL(out), true)                                                  \
     X(QueueSubmit, (VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence),       \
+      (queue, count, info, fence), (void)0, true)                                                  \
+    X(QueueBindSparse,                                                                             \
+      (VkQueue queue, uint32_t count, const VkBindSparseInfo *info, VkFence fence),                \
       (queue, count, info, fence), (void)0, true)                                                  \
     X(WaitSemaphores, (VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout),        \
       (device, info, timeout), (void)0, true)                                                      \

@@ -1,5 +1,7 @@
 /* Faults from making a kernel and its resources to reading its results. */
 #include "faults/sweep.h"
+#include "gpu/buffer.h"
+#include "gpu/device.h"
 
 static const char source[] =
     "Texture2D<float> Picture; SamplerState Nearest;\n"
@@ -108,6 +110,46 @@ static drx_status dispatch_rare(objects *made)
     return DRX_OK;
 }
 
+enum { PART = 1 << 20, LAST_WORD = 2 * PART };
+
+static drx_status create_in_parts(drx_device *device, drx_buffer **out)
+{
+    uint64_t most = device->adapter->max_allocation_bytes;
+    device->adapter->max_allocation_bytes = PART;
+    drx_status status =
+        drx_buffer_create(device, DRX_DESC(drx_buffer_desc, .size = LAST_WORD + 4), out);
+    device->adapter->max_allocation_bytes = most;
+    return status;
+}
+
+/* The second buffer is bound while the first is being cleared. The copy joins two parts of one to
+ * two of the other. */
+static drx_status copy_between_parts(objects *made)
+{
+    uint32_t words[3] = {7, 8};
+    for (size_t i = 0; i < 2; i++)
+        STEP(create_in_parts(made->device, &made->buffers[i]));
+    assert_non_null(made->buffers[1]->parts);
+    STEP(drx_buffer_write(made->buffers[0], PART - 4, words, 8));
+    STEP(drx_list_create(made->device, &made->list));
+    STEP(drx_list_copy(made->list, made->buffers[1], LAST_WORD - 4, made->buffers[0], PART - 4, 8));
+    STEP(drx_list_submit(made->list, NULL));
+    STEP(drx_buffer_read(made->buffers[1], LAST_WORD - 8, words, sizeof words));
+    assert_memory_equal(words, ((uint32_t[]){0, 7, 8}), sizeof words);
+    return DRX_OK;
+}
+
+static void buffers_of_several_allocations(void **state)
+{
+    drx_device *device;
+    assert_ok(drx_device_create(NULL, &device));
+    bool is_offered = device->adapter->features.base.features.sparseBinding;
+    drx_device_release(device);
+    if (!is_offered)
+        skip();
+    sweep(&(sweep_desc){.run = copy_between_parts, .retries = true});
+}
+
 static void dispatching_by_the_rarer_paths(void **state)
 {
     sweep(&(sweep_desc){.run = dispatch_rare});
@@ -126,6 +168,7 @@ static void dispatching(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {TEST(creating_a_kernel), TEST(dispatching),
-                                       TEST(dispatching_by_the_rarer_paths)};
+                                       TEST(dispatching_by_the_rarer_paths),
+                                       TEST(buffers_of_several_allocations)};
     return RUN_TESTS(tests);
 }
