@@ -1,6 +1,6 @@
 /* An entry is the file SHARD/KEY.drx: the value, then a hash of key and value. Files arrive by
- * rename, so processes need no lock, and the hash turns a damaged one into a miss. Each shard is
- * bounded on its own, which keeps the listing behind a write short. */
+ * rename, so processes need no lock, and the hash turns a damaged one into a miss, so none is
+ * synced. Each shard is bounded on its own, which keeps the listing behind a write short. */
 #include "base/cache.h"
 
 #include "base/desc.h"
@@ -179,8 +179,10 @@ static drx_status shard_store(const shard *home, drx_hash key, const void *value
     drx_status status = entry_path(home, key, &path) && !sealed.failed
                             ? drx_os_make_directories(home->path.data)
                             : drx_fail_memory();
-    if (status == DRX_OK)
+    if (status == DRX_OK) {
+        drx_os_remove_leftovers(home->path.data);
         status = drx_os_write_file(path.data, sealed.data, sealed.size);
+    }
     if (status == DRX_OK)
         status = shard_trim(home, home->max_bytes);
     drx_text_free(&sealed);

@@ -64,8 +64,16 @@ bool drx_os_file_info(const char *path, drx_file_info *info);
 /* Appends the file's bytes. */
 drx_status drx_os_read_file(const char *path, drx_text *contents);
 
-/* Replaces the file whole or not at all, by way of a neighbour whose name extends its own. */
+/* Replaces the file whole or not at all, by way of a neighbour whose name extends its own.
+ * A power cut can still leave it short. */
 drx_status drx_os_write_file(const char *path, const void *data, size_t size);
+
+/* The same, but the bytes are on the disk before they replace anything. */
+drx_status drx_os_write_file_synced(const char *path, const void *data, size_t size);
+
+/* Removes, where it may, the neighbours that killed writers left in a folder. One that changed in
+ * the last hour stays, as its writer may be at work. */
+void drx_os_remove_leftovers(const char *path);
 
 drx_status drx_os_remove_file(const char *path);
 

@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static drx_status fail_errno(const char *action, const char *path)
@@ -219,10 +220,18 @@ static bool write_all(int file, const char *data, size_t size)
     return true;
 }
 
-drx_status drx_os_write_file(const char *path, const void *data, size_t size)
+/* EINVAL: the file system has no way to do it. */
+static bool sync_file(int file)
+{
+    return fsync(file) == 0 || errno == EINVAL;
+}
+
+#define PARTIAL_MARK ".drx-partial-"
+
+static drx_status replace_file(const char *path, const void *data, size_t size, bool synced)
 {
     drx_text partial = {0};
-    drx_text_printf(&partial, "%s.XXXXXX", path);
+    drx_text_printf(&partial, "%s" PARTIAL_MARK "XXXXXX", path);
     DRX_TRY(drx_text_status(&partial));
 
     drx_status status = DRX_OK;
@@ -230,7 +239,7 @@ drx_status drx_os_write_file(const char *path, const void *data, size_t size)
     if (file < 0) {
         status = fail_errno("write", path);
     } else {
-        bool written = write_all(file, data, size);
+        bool written = write_all(file, data, size) && (!synced || sync_file(file));
         if (close(file) != 0 || !written || rename(partial.data, path) != 0) {
             status = fail_errno("write", path);
             unlink(partial.data);
@@ -238,6 +247,33 @@ drx_status drx_os_write_file(const char *path, const void *data, size_t size)
     }
     drx_text_free(&partial);
     return status;
+}
+
+drx_status drx_os_write_file(const char *path, const void *data, size_t size)
+{
+    return replace_file(path, data, size, false);
+}
+
+drx_status drx_os_write_file_synced(const char *path, const void *data, size_t size)
+{
+    return replace_file(path, data, size, true);
+}
+
+void drx_os_remove_leftovers(const char *path)
+{
+    enum { HOUR = 3600 };
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    struct stat found;
+    const struct dirent *entry;
+    int descriptor = dirfd(folder);
+    while (descriptor >= 0 && (entry = readdir(folder)) != NULL)
+        if (strstr(entry->d_name, PARTIAL_MARK) &&
+            fstatat(descriptor, entry->d_name, &found, 0) == 0 &&
+            found.st_mtime < time(NULL) - HOUR)
+            unlinkat(descriptor, entry->d_name, 0);
+    closedir(folder);
 }
 
 drx_status drx_os_remove_file(const char *path)

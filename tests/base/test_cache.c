@@ -90,6 +90,21 @@ static void clearing_spares_other_files(void **state)
     assert_true(drx_os_file_info(notes, &info));
 }
 
+static void what_a_killed_writer_left_goes_once_it_is_old(void **state)
+{
+#define LEFT "left/00/00000000000000010000000000000000.drx.drx-partial-"
+    const char *paths[] = {scratch_file(LEFT "recent", "v"), scratch_file(LEFT "oldest", "v"),
+                           scratch_file("left/00/notes.txt", "mine")};
+    assert_int_equal(utimes(paths[1], (struct timeval[]){{1, 0}, {1, 0}}), 0);
+    assert_int_equal(utimes(paths[2], (struct timeval[]){{1, 0}, {1, 0}}), 0);
+    use_folder("left", 0);
+    assert_false(holds((drx_hash){0, 1}, ""));
+    drx_cache_put((drx_hash){0, 2}, "value", 5);
+    drx_file_info info;
+    for (size_t i = 0; i < DRX_COUNT(paths); i++)
+        assert_int_equal(drx_os_file_info(paths[i], &info), i != 1);
+}
+
 static void a_cache_that_is_off_or_unwritable_only_misses(void **state)
 {
     const drx_hash key = {3, 4};
@@ -111,6 +126,7 @@ int main(void)
         TEST(a_damaged_entry_is_a_miss),
         TEST(the_entry_used_longest_ago_goes_first),
         TEST(clearing_spares_other_files),
+        TEST(what_a_killed_writer_left_goes_once_it_is_old),
         TEST(a_cache_that_is_off_or_unwritable_only_misses),
     };
     return RUN_TESTS(tests);

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -7,6 +8,20 @@ import pytest
 from jobs import ROOT
 
 PROGRAM = Path(os.environ.get("DRX_BIN", ROOT / "build/bin/drx")).absolute()
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def build_preload(tmp_path_factory, source):
+    """A library for LD_PRELOAD."""
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    path = tmp_path_factory.mktemp("preload") / "preload.so"
+    command = ["cc", "-O2", "-fno-builtin", "-shared", "-fPIC", "-xc", "-", "-o", path]
+    subprocess.run(command, input=source, text=True, check=True)
+    return path
 
 
 class Drx:

@@ -5,13 +5,13 @@ ignored, and otherwise the signal kills the process there, in the middle of the 
 """
 
 import json
+import os
 import resource
-import shutil
 import signal
-import subprocess
 
 import numpy as np
 import pytest
+from conftest import build_preload, files
 from images import write_png
 from jobs import expect, from_file, job, write
 
@@ -39,6 +39,15 @@ int ftruncate64(int file, off64_t size)
 
 int ftruncate(int file, off_t size) { return ftruncate64(file, size); }
 
+/* As NFS does, it finds the disk full only now, at call number $FULL_AT_SYNC. */
+int fsync(int file)
+{
+    static int calls;
+    if (getenv("FULL_AT_SYNC") && ++calls == atoi(getenv("FULL_AT_SYNC")))
+        return errno = ENOSPC, -1;
+    return syscall(SYS_fsync, file);
+}
+
 int open_as_nfs(const char *path, int flags, int mode) __asm__("open64");
 int open_as_nfs(const char *path, int flags, int mode)
 {
@@ -51,22 +60,30 @@ int open_as_nfs(const char *path, int flags, int mode)
 
 @pytest.fixture(scope="module")
 def shim(tmp_path_factory):
-    if not shutil.which("cc"):
-        pytest.skip("there is no C compiler")
-    path = tmp_path_factory.mktemp("shim") / "shim.so"
-    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", path]
-    subprocess.run(command, input=SHIM, text=True, check=True)
-    return path
+    return build_preload(tmp_path_factory, SHIM)
 
 
-@pytest.fixture(params=["full disk", "kill"])
-def cut(request, drx, shim):
-    """Runs the command under the limit, and checks how it ends."""
-    kills = request.param == "kill"
+@pytest.fixture
+def shimmed(drx, shim):
     sanitizer = drx.environment.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
     drx.environment |= {"LD_PRELOAD": str(shim), "ASAN_OPTIONS": sanitizer}
     # The drivers' own caches would meet the limit first.
     drx.environment |= {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
+
+
+@pytest.fixture
+def late_full_disk(drx, shimmed):
+    def run(*arguments, call=1):
+        environment = drx.environment | {"FULL_AT_SYNC": str(call)}
+        assert "No space left" in drx(*arguments, status=1, env=environment).stderr
+
+    return run
+
+
+@pytest.fixture(params=["full disk", "kill"])
+def cut(request, drx, shimmed):
+    """Runs the command under the limit, and checks how it ends."""
+    kills = request.param == "kill"
 
     def run(*arguments, limit=LIMIT, status=1, reason="File too large"):
         def restrict():
@@ -79,10 +96,6 @@ def cut(request, drx, shim):
         return result
 
     return run
-
-
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def assert_keeps_files(drx, cut, *arguments, whole_status=0, **options):
@@ -130,6 +143,15 @@ def test_a_file_system_without_unnamed_files(drx, cut):
     left = [path.name[:5] for path in after.keys() - before.keys()]
     assert left == ([".drx-"] if result.returncode < 0 else [])
 
+    # What a kill left goes at a later write, once it is old.
+    drx("compile", "s.hlsl", "-o", "s.spv")
+    assert files(drx.folder) == after
+    (drx.folder / ".drx-notes.tmp").write_bytes(b"mine")
+    for path in files(drx.folder):
+        os.utime(path, (0, 0))
+    drx("compile", "s.hlsl", "-o", "s.spv")
+    assert files(drx.folder) == before | {drx.folder / ".drx-notes.tmp": b"mine"}
+
 
 @pytest.mark.parametrize(
     "line",
@@ -143,6 +165,19 @@ def test_a_file_system_without_unnamed_files(drx, cut):
 def test_outputs_of_a_shader(drx, cut, line):
     (drx.folder / "s.hlsl").write_text(SHADER)
     assert_keeps_files(drx, cut, *line.split(), limit=40)  # which the rule in s.d fits
+
+
+@pytest.mark.parametrize(
+    ("line", "call"),
+    [
+        ("run s.hlsl --out Y=y.npy:1", 1),
+        ("compile s.hlsl -o s.spv --depfile s.d", 1),
+        ("compile s.hlsl -o s.spv --depfile s.d", 2),
+    ],
+)
+def test_a_full_disk_that_shows_late(drx, late_full_disk, line, call):
+    (drx.folder / "s.hlsl").write_text(SHADER)
+    assert_keeps_files(drx, late_full_disk, *line.split(), call=call)
 
 
 @pytest.mark.parametrize("form", ["text", "json", "markdown", "html"])
@@ -172,12 +207,20 @@ def test_cache_entry(drx, cut):
     assert files(cache) == {}
 
 
-def test_tuning_table(drx, cut):
+def test_tuning_table(drx, cut, late_full_disk):
     drx.environment["DRX_CACHE_DIR"] = str(drx.folder / "cache")
     line = ("tune", "--software", "--kind", "memory")
     shown = drx(*line).stdout
     (stored,) = (drx.folder / "cache/tuning").iterdir()
     before = stored.read_bytes()
-    cut(*line, limit=40)
+    killed = cut(*line, limit=40).returncode < 0
     assert stored.read_bytes() == before
     assert drx("tune", "--show").stdout == shown
+
+    # What a kill left goes at the next attempt, once it is old.
+    left = files(stored.parent).keys() - {stored}
+    assert len(left) == killed
+    for path in left:
+        os.utime(path, (0, 0))
+    late_full_disk(*line)
+    assert files(stored.parent) == {stored: before}

@@ -137,11 +137,13 @@ static drx_status read_kept(const drx_text *path, drx_costs *costs, drx_text *fo
     return status == DRX_INVALID_ARGUMENT ? DRX_OK : status;
 }
 
-static drx_status make_folder(const drx_text *path)
+static drx_status prepare_folder(const drx_text *path)
 {
     drx_text folder = {0};
     drx_text_append(&folder, path->data, (size_t)(strrchr(path->data, '/') - path->data));
     drx_status status = folder.failed ? drx_fail_memory() : drx_os_make_directories(folder.data);
+    if (status == DRX_OK)
+        drx_os_remove_leftovers(folder.data);
     drx_text_free(&folder);
     return status;
 }
@@ -158,9 +160,9 @@ static drx_status save(edition *self, const drx_device_info *device, const drx_c
         status = file.failed ? drx_fail_memory() : complete(self, device);
     }
     if (status == DRX_OK)
-        status = make_folder(&self->path);
+        status = prepare_folder(&self->path);
     if (status == DRX_OK)
-        status = drx_os_write_file(self->path.data, file.data, file.size);
+        status = drx_os_write_file_synced(self->path.data, file.data, file.size);
     drx_free(kept);
     drx_text_free(&foreign);
     drx_text_free(&file);
@@ -229,7 +231,7 @@ drx_status drx_store_check(drx_device *device)
     if (status == DRX_OK)
         status = read_kept(&path, kept, NULL);
     if (status == DRX_OK)
-        status = make_folder(&path);
+        status = prepare_folder(&path);
     drx_free(kept);
     drx_text_free(&path);
     return status;

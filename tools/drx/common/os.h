@@ -46,17 +46,19 @@ struct output {
     const char *path;
     const char *temporary; /* NULL for a device or pipe, which is written directly */
     FILE *file;
-    bool is_unnamed; /* it is not called `temporary` until it is complete */
+    bool is_unnamed;    /* it is not called `temporary` until it is complete */
+    bool is_disposable; /* the caller may set it, to spare the wait for the disk */
+    struct output *next;
 };
 
 /** Checks, without creating anything, that output_open() has a chance. */
 bool output_check(const char *place, const char *path);
 
-/** Creates the folders that are missing, too. */
+/** Creates the folders that are missing, too. `output` must not move until it is closed. */
 bool output_open(const char *place, const char *path, struct output *output);
 bool output_write(struct output *output, const void *data, size_t size);
 
-/** Whether all that went to `file` so far has found room. */
+/** Whether all that went to `file` so far is on the disk. */
 bool output_flush(struct output *output);
 
 /** Puts the file in place if it is `complete`, or else removes it. Gives whether it is in place. */

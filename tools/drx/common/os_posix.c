@@ -2,8 +2,11 @@
 
 #include "common/os.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -22,10 +25,8 @@ const char *path_join(const char *folder, const char *path)
 /* The absolute path of a file that exists, with no links in it; else `otherwise`. */
 static const char *resolve(const char *path, const char *otherwise)
 {
-    char *real = realpath(path, NULL);
-    const char *result = real ? pool_format("%s", real) : otherwise;
-    free(real);
-    return result;
+    char real[PATH_MAX];
+    return realpath(path, real) ? pool_format("%s", real) : otherwise;
 }
 
 const char *path_absolute(const char *path)
@@ -199,8 +200,42 @@ static FILE *open_unnamed(const char *folder)
 
 static bool give_name(FILE *unnamed, const char *path)
 {
-    const char *link = pool_format("/proc/self/fd/%d", fileno(unnamed));
+    char link[32]; /* not in the pool, which could end the process between two renames */
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fileno(unnamed));
     return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* The open outputs that have a temporary name, which running out of memory must not leave. */
+static struct output *named_outputs;
+
+__attribute__((destructor)) static void remove_named_outputs(void)
+{
+    for (const struct output *output = named_outputs; output; output = output->next)
+        remove(output->temporary);
+}
+
+/* Removes what killed runs left. A file that changed in the last hour stays, as its writer may be
+ * at work. The outputs that follow in one folder do not list it again. */
+static void remove_leftovers(const char *folder)
+{
+    enum { HOUR = 3600 };
+    static char latest[PATH_MAX];
+    if (strcmp(latest, folder) == 0)
+        return;
+    snprintf(latest, sizeof latest, "%s", folder);
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    struct stat status;
+    const struct dirent *entry;
+    int descriptor = dirfd(listing);
+    while (descriptor >= 0 && (entry = readdir(listing)) != NULL) {
+        if (fnmatch(".drx-[0-9]*-[0-9]*-[0-9]*.tmp", entry->d_name, 0) == 0 &&
+            fstatat(descriptor, entry->d_name, &status, 0) == 0 &&
+            status.st_mtime < time(NULL) - HOUR)
+            unlinkat(descriptor, entry->d_name, 0);
+    }
+    closedir(listing);
 }
 
 bool output_open(const char *place, const char *path, struct output *output)
@@ -217,6 +252,7 @@ bool output_open(const char *place, const char *path, struct output *output)
         return false;
     output->path = resolve(path, path); /* a link stays a link */
     const char *folder = path_folder(output->path);
+    remove_leftovers(*folder ? folder : ".");
     static unsigned opened;
     output->temporary =
         pool_format("%s.drx-%ld-%.0f-%u.tmp", folder, (long)getpid(), clock_ms(), opened++);
@@ -226,6 +262,10 @@ bool output_open(const char *place, const char *path, struct output *output)
         output->file = fopen(output->temporary, "wbx");
     if (!output->file)
         return cannot(place, "write", path);
+    if (!output->is_unnamed) {
+        output->next = named_outputs;
+        named_outputs = output;
+    }
     if (exists)
         fchmod(fileno(output->file), status.st_mode & 0777);
     return true;
@@ -239,12 +279,19 @@ bool output_write(struct output *output, const void *data, size_t size)
 
 bool output_flush(struct output *output)
 {
-    return (fflush(output->file) == 0 && !ferror(output->file)) ||
-           cannot(output->place, "write", output->path);
+    bool flushed = fflush(output->file) == 0 && !ferror(output->file);
+    if (flushed && output->temporary && !output->is_disposable)
+        flushed = fsync(fileno(output->file)) == 0 || errno == EINVAL; /* it has no way to */
+    return flushed || cannot(output->place, "write", output->path);
 }
 
 bool output_close(struct output *output, bool complete)
 {
+    struct output **link = &named_outputs;
+    while (*link && *link != output)
+        link = &(*link)->next;
+    if (*link)
+        *link = output->next;
     complete = complete && output_flush(output);
     if (complete && output->is_unnamed && !give_name(output->file, output->temporary))
         complete = cannot(output->place, "write", output->path);

@@ -13,6 +13,7 @@ static bool write_file(struct html html, const char *folder, const char *name,
     struct output output;
     bool is_written = output_open(NULL, path, &output);
     if (is_written) {
+        output.is_disposable = true; /* there are thousands */
         html.out = output.file;
         if (write)
             write(&html);
