@@ -63,3 +63,10 @@ def test_an_arrays_shape(refusal, drx):
     text = b"{'descr': '<f4', 'fortran_order': False, 'shape': (4294967296, 4294967296), }\n"
     (drx.folder / "a.npy").write_bytes(b"\x93NUMPY\1\0" + struct.pack("<H", len(text)) + text)
     assert "shape is too large" in refusal(job({"A": from_file("a.npy")}))
+
+
+def test_an_arrays_header(refusal, drx):
+    text = b"{'descr': '<f4', 'fortran_order': False, 'shape': (1,), }".ljust(2**20 + 1)
+    start = b"\x93NUMPY\2\0" + struct.pack("<I", len(text))
+    (drx.folder / "a.npy").write_bytes(start + text + bytes(4))
+    assert "the limit is 1048576" in refusal(job({"A": from_file("a.npy")}))

@@ -105,7 +105,8 @@ bool npy_read_header(const char *place, const char *path, FILE *file, uint64_t f
     if (!input_read(place, path, file, &text_size, length_size))
         return false;
     if (text_size > MAX_TEXT_SIZE)
-        return fail(place, "'%s' has a damaged .npy header", path);
+        return fail(place, "'%s' has a .npy header of %" PRIu32 " bytes, and the limit is %d", path,
+                    text_size, MAX_TEXT_SIZE);
     char *text = pool_alloc((size_t)text_size + 1, 1);
     if (!input_read(place, path, file, text, text_size) || !parse_text(place, path, text, header))
         return false;
