@@ -3,6 +3,7 @@
  * Failure    A call that can fail returns a drx_status, and drx_last_error() names the object, the
  *            value and the rule. Unless its comment says otherwise, a failed call changes nothing
  *            and sets its `out` handle to NULL. The library never prints, aborts or exits.
+ *            A library under it may, when host memory runs out.
  * Handles    Release each handle once, in any order; releasing NULL does nothing. An object keeps
  *            what it needs alive, and so does work in flight. A call that returns no status
  *            answers 0 or NULL for a NULL handle.

@@ -13,6 +13,7 @@
 enum { MAX_DEPTH = JSON_TOKENER_DEFAULT_DEPTH, SHORTEST_WIDE_INTEGER = 20 };
 
 struct copy {
+    json_tokener *tokener;
     const char *from;
     char *text;
     size_t length;
@@ -73,6 +74,20 @@ static void take_number(struct copy *copy)
     }
 }
 
+/* Parses the copy from `start` to its end so far. The tokener has the error. */
+static json_object *parse(const struct copy *copy, size_t start)
+{
+    copy->text[copy->length] = '\0';
+    json_tokener_reset(copy->tokener);
+    json_object *value =
+        json_tokener_parse_ex(copy->tokener, copy->text + start, (int)(copy->length - start) + 1);
+#if JSON_C_VERSION_NUM >= 0x1100 /* 0.17 */
+    allocated(json_tokener_get_error(copy->tokener) == json_tokener_error_memory ? NULL
+                                                                                 : copy->text);
+#endif
+    return value;
+}
+
 /* At a colon: the last string was a key. */
 static void note_key(struct copy *copy)
 {
@@ -82,9 +97,9 @@ static void note_key(struct copy *copy)
     if (!*keys)
         *keys = allocated(json_object_new_object());
 
-    copy->text[copy->length] = '\0';
-    json_object *string = json_tokener_parse(copy->text + copy->string_start);
-    const char *key = json_object_get_string(string);
+    json_object *string = parse(copy, copy->string_start);
+    const char *key =
+        json_object_is_type(string, json_type_string) ? json_object_get_string(string) : NULL;
     if (key && !copy->repeated_key && json_object_object_get_ex(*keys, key, NULL)) {
         copy->repeated_key = pool_format("%s", key);
         copy->repeated_key_start = copy->string_start;
@@ -158,12 +173,11 @@ static const char *explain(enum json_tokener_error error)
 
 static json_object *parse_copy(const char *path, const struct copy *copy)
 {
-    json_tokener *tokener = allocated(json_tokener_new());
+    json_tokener *tokener = copy->tokener;
     json_tokener_set_flags(tokener, JSON_TOKENER_VALIDATE_UTF8);
-    json_object *root = json_tokener_parse_ex(tokener, copy->text, (int)copy->length + 1);
+    json_object *root = parse(copy, 0);
     enum json_tokener_error error = json_tokener_get_error(tokener);
     size_t end = min_u64(json_tokener_get_parse_end(tokener), copy->length);
-    json_tokener_free(tokener);
 
     if (error != json_tokener_success)
         report(place_of(path, copy->text, end), "%s", explain(error));
@@ -191,7 +205,8 @@ static json_object *parse_text(const char *path, const char *text, size_t size)
         return NULL;
     }
 
-    struct copy copy = {.from = skip_prefix(text, "\xef\xbb\xbf"),
+    struct copy copy = {.tokener = allocated(json_tokener_new()),
+                        .from = skip_prefix(text, "\xef\xbb\xbf"),
                         .text = allocated(calloc(capacity, 1))};
     bool more = true;
     while (more && *copy.from)
@@ -204,6 +219,7 @@ static json_object *parse_text(const char *path, const char *text, size_t size)
         report(path, "the file is empty");
     else
         root = parse_copy(path, &copy);
+    json_tokener_free(copy.tokener);
     free(copy.text);
     return root;
 }

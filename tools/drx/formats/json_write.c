@@ -1,10 +1,25 @@
 #include "formats/json.h"
 
+#include <errno.h>
 #include <stdio.h>
+
+/* json-c leaves out what it has no memory for, and only errno tells. An allocation that succeeds
+ * may set that too, but then a second try has its room already. */
+static const char *to_text(json_object *value, int style)
+{
+    const char *text = NULL;
+    for (int tries = 0; !text && tries < 2; tries++) {
+        errno = 0;
+        text = json_object_to_json_string_ext(value, style | JSON_C_TO_STRING_NOSLASHESCAPE);
+        if (errno == ENOMEM)
+            text = NULL;
+    }
+    return allocated((void *)text);
+}
 
 const char *json_text(json_object *value)
 {
-    return allocated((void *)json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
+    return to_text(value, JSON_C_TO_STRING_PLAIN);
 }
 
 void json_put(json_object *object, const char *key, json_object *value)
@@ -42,7 +57,6 @@ json_object *json_numbers(const uint32_t *numbers, uint32_t count)
 
 void json_print(json_object *value)
 {
-    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    puts(allocated((void *)json_object_to_json_string_ext(value, style)));
+    puts(to_text(value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
     json_object_put(value);
 }

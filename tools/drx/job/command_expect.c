@@ -76,8 +76,7 @@ static bool read_expected(const struct job *job, const struct node *node,
         return node_fail(node, "takes values or a sourcePath, not both");
     if (!values.json && !path.json)
         return node_wrong(&values, "given, or else a sourcePath");
-    if (path.json && resource->kind == RESOURCE_TEXTURE &&
-        path_is_image(json_object_get_string(path.json)))
+    if (path.json && resource->kind == RESOURCE_TEXTURE && path_is_image(node_text(&path)))
         return read_image(job, &path, expect);
     if (path.json ? !values_read_file(job, &path, type, &expect->expected)
                   : !values_read(job, &values, type, &expect->expected))

@@ -37,7 +37,7 @@ static bool read_graph(const struct job *job, const struct node *node, struct di
 {
     struct graph_state *state = self->state;
     struct node memory = node_member(node, "backingMemory");
-    if (memory.json && !memory_parse(json_object_get_string(memory.json), &state->memory))
+    if (memory.json && !memory_parse(node_text(&memory), &state->memory))
         return node_wrong(&memory, MEMORY_FORMS);
     state->timed = job->options.print_stats;
     state->graph = job->program.graph;

@@ -88,7 +88,7 @@ const struct dispatchable *job_find_dispatchable(const struct job *job, const st
 /* NULL after reporting. */
 static const struct dispatchable_type *find_dispatchable_type(const struct node *node)
 {
-    const char *name = node->json ? json_object_get_string(node->json) : "";
+    const char *name = node_text(node);
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(dispatchable_types); i++) {
         if (strcasecmp(name, dispatchable_types[i].name) == 0) {
@@ -145,7 +145,7 @@ bool job_add_command(struct job *job, const struct node *node)
         return false;
 
     struct node type_node = node_member(node, "type");
-    const char *name = type_node.json ? json_object_get_string(type_node.json) : "";
+    const char *name = node_text(&type_node);
     for (size_t i = 0; i < COUNT_OF(command_types); i++) {
         if (strcasecmp(name, command_types[i]->name) == 0) {
             self->type = command_types[i];

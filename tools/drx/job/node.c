@@ -125,6 +125,13 @@ void node_report_wrong(const struct node *node, const char *wanted)
     report(node_place(node), "must be %s, not %s", wanted, found);
 }
 
+const char *node_text(const struct node *node)
+{
+    if (node_is(node, json_type_string))
+        return json_object_get_string(node->json);
+    return node->json ? json_text(node->json) : "";
+}
+
 bool node_is(const struct node *node, json_type type)
 {
     return json_object_is_type(node->json, type);

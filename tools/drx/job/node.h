@@ -44,6 +44,9 @@ bool node_next(const struct node *container, struct node_iterator *iterator);
 /** The number of children of an array or object. */
 size_t node_count(const struct node *container);
 
+/** A string's own text, any other value as JSON, and "" for one that is absent. */
+const char *node_text(const struct node *node);
+
 bool node_is(const struct node *node, json_type type);
 bool node_object(const struct node *node);
 bool node_array(const struct node *node);

@@ -45,7 +45,7 @@ static bool read_desc(const struct reader *reader)
     struct node format = node_member(reader->node, "format");
     struct node cube_node = node_member(reader->node, "cube");
     struct node mips = node_member(reader->node, "mips");
-    bool all_mips = mips.json && strcmp(json_object_get_string(mips.json), "all") == 0;
+    bool all_mips = strcmp(node_text(&mips), "all") == 0;
     bool cube = false;
     if (!node_object(reader->node) || (format.json && !node_format(&format, &desc->format)) ||
         (cube_node.json && !node_bool(&cube_node, &cube)) ||
@@ -222,7 +222,7 @@ bool texture_read(const struct job *job, const struct node *node, const drx_reso
     struct node texture = node_member(node, "texture");
     struct node values = node_member(node, "initialValues");
     struct node source = node_member(&values, "sourcePath");
-    const char *path = source.json ? json_object_get_string(source.json) : "";
+    const char *path = node_text(&source);
     resource->texture_desc = *DRX_DESC(drx_texture_desc, .label = resource->name);
     struct reader reader = {&texture, declared, resource, &resource->texture_desc};
     if (!read_desc(&reader))

@@ -237,8 +237,8 @@ static bool pack_words(const struct bound *bound, json_object *values)
             return node_fail(&list, "its structure has members of several sizes; give it a file");
         if (!node_scalar(&each.node, type, &bits))
             return false;
-        json_object_array_put_idx(values, each.node.index,
-                                  allocated(json_object_new_uint64((uint32_t)bits)));
+        json_object *word = allocated(json_object_new_uint64((uint32_t)bits));
+        allocated(json_object_array_put_idx(values, each.node.index, word) == 0 ? values : NULL);
     }
     return true;
 }
