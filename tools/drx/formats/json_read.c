@@ -5,6 +5,7 @@
 
 #include "common/os.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ struct copy {
     size_t string_start;          /* of the last string, in `text` */
     const char *repeated_key;     /* the first one */
     size_t repeated_key_start;
+    const char *stray; /* in `text`, the first byte outside a string that is not ASCII */
 };
 
 static bool starts_character(char c)
@@ -138,6 +140,8 @@ static bool copy_next(struct copy *copy)
     } else {
         if (*at == ':')
             note_key(copy);
+        if ((unsigned char)*at >= 0x80 && !copy->stray)
+            copy->stray = copy->text + copy->length;
         copy->depth += *at == '{' || *at == '[';
         take(copy, 1);
     }
@@ -156,8 +160,11 @@ static const char *place_of(const char *path, const char *text, size_t offset)
     return pool_format("%s:%zu:%zu", path, line, column);
 }
 
-static const char *explain(enum json_tokener_error error)
+static const char *explain(const struct copy *copy, enum json_tokener_error error, const char *at)
 {
+    if (at == copy->stray) /* json-c would blame the encoding */
+        return "only ASCII may stand outside a string; retype curly quotes, no-break spaces and "
+               "long dashes";
     switch (error) {
     case json_tokener_continue:
     case json_tokener_error_parse_eof:
@@ -167,7 +174,9 @@ static const char *explain(enum json_tokener_error error)
     case json_tokener_error_parse_utf8_string:
         return "the text is not UTF-8; save the file as UTF-8";
     default:
-        return json_tokener_error_desc(error);
+        return isgraph((unsigned char)*at)
+                   ? pool_format("%s, at '%c'", json_tokener_error_desc(error), *at)
+                   : json_tokener_error_desc(error);
     }
 }
 
@@ -180,7 +189,7 @@ static json_object *parse_copy(const char *path, const struct copy *copy)
     size_t end = min_u64(json_tokener_get_parse_end(tokener), copy->length);
 
     if (error != json_tokener_success)
-        report(place_of(path, copy->text, end), "%s", explain(error));
+        report(place_of(path, copy->text, end), "%s", explain(copy, error, copy->text + end));
     else if (!json_object_is_type(root, json_type_object))
         report(path, "the file must hold a JSON object");
     else if (copy->repeated_key)
