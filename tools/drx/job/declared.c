@@ -1,11 +1,9 @@
-/* Finding what a program declares by name, and packing the values of its constants. */
+/* Finding what a program declares by name. */
 #include "job/job.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define FRAME "frame"
 
 const char *program_name(struct program program)
 {
@@ -59,15 +57,89 @@ static const char *specialization_name(const drx_constant_info *constant)
     return *constant->name ? constant->name : pool_format("%" PRIu32, constant->id);
 }
 
-const drx_constant_info *shader_find_specialization(const drx_shader *shader, const char *name)
+enum name_kind { NAME_RESOURCE, NAME_STRUCTURE, NAME_MEMBER, NAME_SPECIALIZATION };
+
+struct declared_name {
+    enum name_kind kind;
+    uint32_t index; /* as for program_resource(), constants_at() or drx_shader_constant() */
+    const char *text;
+    const drx_member_info *member; /* of a structure of constants */
+};
+
+static int compare_names(const void *first, const void *second)
 {
-    for (uint32_t i = 0; drx_shader_constant(shader, i); i++) {
-        const drx_constant_info *constant = drx_shader_constant(shader, i);
-        if (strcmp(specialization_name(constant), name) == 0 ||
-            strcmp(pool_format("%" PRIu32, constant->id), name) == 0)
-            return constant;
+    const struct declared_name *a = first, *b = second;
+    int order = a->kind == b->kind ? strcmp(a->text, b->text) : (int)a->kind - (int)b->kind;
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+/* Gives their number. Without `names`, it only counts. */
+static size_t list_names(struct program program, struct declared_name *names)
+{
+    size_t count = 0;
+#define ADD(...)                                                                                   \
+    (names ? (void)(names[count++] = (struct declared_name){__VA_ARGS__}) : (void)count++)
+    for (uint32_t i = 0; i <= program_resource_count(program); i++) {
+        const drx_resource_info *resource = program_resource(program, i);
+        const drx_member_info *structure = constants_at(program, i), *member;
+        if (resource)
+            ADD(NAME_RESOURCE, i, resource->name, NULL);
+        if (structure)
+            ADD(NAME_STRUCTURE, i, resource ? resource->name : structure->name, NULL);
+        for (uint32_t j = 0; (member = drx_member_child(structure, j)) != NULL; j++)
+            ADD(NAME_MEMBER, i, member->name, member);
     }
-    return NULL;
+    const drx_constant_info *constant;
+    for (uint32_t i = 0; (constant = drx_shader_constant(program.shader, i)) != NULL; i++) {
+        ADD(NAME_SPECIALIZATION, i, specialization_name(constant), NULL);
+        ADD(NAME_SPECIALIZATION, i, pool_format("%" PRIu32, constant->id), NULL);
+    }
+#undef ADD
+    return count;
+}
+
+struct program program_of(const drx_shader *shader, drx_work_graph *graph)
+{
+    struct program program = {.shader = shader, .graph = graph};
+    struct declared_name *names = pool_alloc(list_names(program, NULL), sizeof *names);
+    program.name_count = list_names(program, names);
+    qsort(names, program.name_count, sizeof *names, compare_names);
+    program.names = names;
+    return program;
+}
+
+/* The first of that kind and text whose index is at least `from`; or NULL. */
+static const struct declared_name *find_name(struct program program, enum name_kind kind,
+                                             const char *text, uint32_t from)
+{
+    const struct declared_name wanted = {kind, from, text, NULL};
+    size_t low = 0;
+    for (size_t high = program.name_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_names(&program.names[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct declared_name *found = &program.names[low];
+    return low < program.name_count && found->kind == kind && strcmp(found->text, text) == 0 ? found
+                                                                                             : NULL;
+}
+
+const drx_constant_info *program_find_specialization(struct program program, const char *name)
+{
+    const struct declared_name *found = find_name(program, NAME_SPECIALIZATION, name, 0);
+    return found ? drx_shader_constant(program.shader, found->index) : NULL;
+}
+
+/* A list in a message ends after so many bytes. */
+static const char *list_some(const char *list, const char *item)
+{
+    enum { MOST = 2000 };
+    size_t length = strlen(list);
+    if (length < MOST)
+        return list_append(list, item);
+    return list[length - 1] == '.' ? list : list_append(list, "...");
 }
 
 const char *program_names_hint(struct program program, const char *name)
@@ -79,17 +151,17 @@ const char *program_names_hint(struct program program, const char *name)
     for (uint32_t i = 0; i <= count; i++) {
         const drx_member_info *structure = constants_at(program, i);
         for (uint32_t j = 0; structure && j < structure->member_count; j++) {
-            constants = list_append(constants, drx_member_child(structure, j)->name);
+            constants = list_some(constants, drx_member_child(structure, j)->name);
             suggestion_offer(&suggestion, drx_member_child(structure, j)->name);
         }
         if (i < count) {
-            resources = list_append(resources, program_resource(program, i)->name);
+            resources = list_some(resources, program_resource(program, i)->name);
             suggestion_offer(&suggestion, program_resource(program, i)->name);
         }
     }
     for (uint32_t i = 0; drx_shader_constant(program.shader, i); i++) {
         const char *own = specialization_name(drx_shader_constant(program.shader, i));
-        constants = list_append(constants, own);
+        constants = list_some(constants, own);
         suggestion_offer(&suggestion, own);
     }
     return pool_format("; it declares %s%s%s%s", *resources ? resources : "none",
@@ -97,31 +169,54 @@ const char *program_names_hint(struct program program, const char *name)
                        suggestion_text(&suggestion));
 }
 
+static const char *first_step(const char *path)
+{
+    return pool_format("%.*s", (int)strcspn(path, ".["), path);
+}
+
+static const char *later_steps(const char *path)
+{
+    path += strcspn(path, ".");
+    return path + (*path == '.');
+}
+
 /* Follows a path such as "Lights[1].color". The library checks the indices. */
 static const drx_member_info *follow(const drx_member_info *member, const char *path)
 {
-    for (; member && *path; path += *path == '.') {
-        member = drx_member_find(member, pool_format("%.*s", (int)strcspn(path, ".["), path));
-        path += strcspn(path, ".");
-    }
+    for (; member && *path; path = later_steps(path))
+        member = drx_member_find(member, first_step(path));
     return member;
 }
 
-static const drx_member_info *find_constant(struct program program, const char *name)
+/* A path that starts with its structure's own name, of `length` bytes, such as "Frame.time" or
+ * "Views[1].origin". */
+static const drx_member_info *find_qualified(struct program program, const char *name,
+                                             size_t length)
 {
-    for (uint32_t i = 0; i <= program_resource_count(program); i++) {
-        const drx_member_info *structure = constants_at(program, i);
-        if (!structure)
-            continue;
-        const drx_resource_info *resource = program_resource(program, i);
-        const char *rest = skip_prefix(name, resource ? resource->name : structure->name);
-        if (*rest == '[' && resource && resource->array_size != 1)
-            rest += strcspn(rest, ".");
-        const drx_member_info *found = follow(structure, *rest == '.' ? rest + 1 : name);
-        if (found)
-            return found;
-    }
-    return NULL;
+    const struct declared_name *structure =
+        find_name(program, NAME_STRUCTURE, pool_format("%.*s", (int)length, name), 0);
+    if (!structure)
+        return NULL;
+    const drx_resource_info *resource = program_resource(program, structure->index);
+    if (name[length] == '[' && (!resource || resource->array_size == 1))
+        return NULL;
+    const char *rest = later_steps(name + length);
+    const struct declared_name *top =
+        find_name(program, NAME_MEMBER, first_step(rest), structure->index);
+    return top && top->index == structure->index ? follow(top->member, later_steps(rest)) : NULL;
+}
+
+const drx_member_info *program_find_constant(struct program program, const char *name)
+{
+    const drx_member_info *found = NULL;
+    /* A resource's own name may hold dots and brackets. */
+    for (const char *end = strpbrk(name, ".["); end && !found; end = strpbrk(end + 1, ".["))
+        found = find_qualified(program, name, (size_t)(end - name));
+    const char *step = first_step(name);
+    for (const struct declared_name *top = find_name(program, NAME_MEMBER, step, 0); top && !found;
+         top = find_name(program, NAME_MEMBER, step, top->index + 1))
+        found = follow(top->member, later_steps(name));
+    return found;
 }
 
 const drx_resource_info *program_find_resource(struct program program, const char *name)
@@ -129,127 +224,10 @@ const drx_resource_info *program_find_resource(struct program program, const cha
     const char *bracket = strchr(name, '[');
     if (bracket && !strchr(name, '.'))
         name = pool_format("%.*s", (int)(bracket - name), name);
-    for (uint32_t i = 0; program_resource(program, i); i++) {
-        if (strcmp(program_resource(program, i)->name, name) == 0)
-            return program_resource(program, i);
-    }
+    const struct declared_name *found = find_name(program, NAME_RESOURCE, name, 0);
+    if (found)
+        return program_resource(program, found->index);
     bool is_constant =
-        find_constant(program, name) || shader_find_specialization(program.shader, name);
+        program_find_constant(program, name) || program_find_specialization(program, name);
     return is_constant ? NULL : find_register(program, name);
-}
-
-struct packer {
-    const struct scalar_type *type;
-    uint8_t *bytes;
-    size_t count, capacity; /* values; those past the capacity are only counted */
-    const uint32_t *frame;  /* NULL for a value that is set once */
-};
-
-/* The value of "frame" or of "frame/60"; NULL for any other node. */
-static json_object *frame_value(const struct node *node, uint32_t frame)
-{
-    const char *text = node_is(node, json_type_string) ? json_object_get_string(node->json) : "";
-    if (strcmp(text, FRAME) == 0)
-        return allocated(json_object_new_uint64(frame));
-    const char *rate = skip_prefix(text, FRAME "/");
-    char *end = NULL;
-    double divisor = strtod(rate, &end);
-    return rate != text && !*end && divisor > 0 ? allocated(json_object_new_double(frame / divisor))
-                                                : NULL;
-}
-
-const struct scalar_type *member_scalar_type(drx_scalar_kind kind, uint32_t bytes)
-{
-    return scalar_type_of(kind == DRX_SCALAR_BOOL ? DRX_SCALAR_UINT : kind, bytes);
-}
-
-bool node_member_value(const struct node *node, const struct scalar_type *type, uint64_t *bits)
-{
-    *bits = json_object_get_boolean(node->json) != 0;
-    return (node_is(node, json_type_boolean) && type->kind == DRX_SCALAR_UINT) ||
-           node_scalar(node, type, bits);
-}
-
-static bool pack(struct packer *packer, const struct node *node)
-{
-    if (node_is(node, json_type_array)) {
-        for (struct node_iterator item = {0}; node_next(node, &item);) {
-            if (!pack(packer, &item.node))
-                return false;
-        }
-        return true;
-    }
-    struct node value = *node;
-    json_object *timed = packer->frame ? frame_value(node, *packer->frame) : NULL;
-    value.json = timed ? timed : node->json;
-    uint64_t bits = 0;
-    bool ok = node_member_value(&value, packer->type, &bits);
-    json_object_put(timed);
-    if (!ok)
-        return false;
-    if (packer->count < packer->capacity)
-        scalar_store(packer->type, packer->bytes + packer->count * packer->type->size, bits);
-    packer->count++;
-    return true;
-}
-
-size_t member_value_count(const drx_member_info *member, const char *path)
-{
-    const char *last = strrchr(path, '.');
-    uint32_t indices = 0;
-    for (const char *c = last ? last : path; *c; c++)
-        indices += *c == '[';
-    size_t count = (size_t)member->rows * member->columns;
-    for (uint32_t i = indices; i < member->array_rank; i++)
-        count *= member->array_sizes[i];
-    return count;
-}
-
-static struct packer start_packing(drx_scalar_kind scalar, uint32_t bytes, size_t capacity)
-{
-    const struct scalar_type *type = member_scalar_type(scalar, bytes);
-    return (struct packer){type, pool_alloc(capacity, type->size), .capacity = capacity};
-}
-
-bool specialization_pack(const drx_shader *shader, const struct node *node, drx_constant *out)
-{
-    const drx_constant_info *constant = shader_find_specialization(shader, node->key);
-    if (!constant)
-        return node_fail(node, "'%s' has no such specialisation constant%s",
-                         drx_shader_get_info(shader)->name,
-                         program_names_hint((struct program){.shader = shader}, node->key));
-    struct packer packer = start_packing(constant->scalar, constant->scalar_bytes, 1);
-    if (!pack(&packer, node))
-        return false;
-    *out = (drx_constant){node->key, packer.bytes, packer.type->size};
-    return packer.count == 1 || node_fail(node, "takes 1 value, not %zu", packer.count);
-}
-
-bool constant_pack(struct program program, const struct node *node, uint32_t frame,
-                   drx_binding *out)
-{
-    const drx_member_info *member = find_constant(program, node->key);
-    if (!member && shader_find_specialization(program.shader, node->key))
-        return node_fail(node, "is a specialisation constant; set it in the dispatchable's "
-                               "specializationConstants");
-    if (!member && program_find_resource(program, node->key))
-        return node_fail(node, "is a resource; set a constant buffer's members by their own names");
-    if (!member)
-        return node_fail(node, "'%s' declares no such name%s", program_name(program),
-                         program_names_hint(program, node->key));
-    if (member->shape == DRX_SHAPE_STRUCT)
-        return node_fail(node, "is a structure; set each of its members, as '%s.MEMBER'",
-                         node->key);
-
-    struct packer packer =
-        start_packing(member->scalar, member->scalar_bytes, member_value_count(member, node->key));
-    packer.frame = &frame;
-    if (!pack(&packer, node))
-        return false;
-    if (packer.count != packer.capacity)
-        return node_fail(node, "takes %zu value(s) as a %s%s, not %zu", packer.capacity,
-                         member->type_name, member->array_rank ? " array" : "", packer.count);
-    *out = (drx_binding){
-        .name = node->key, .data = packer.bytes, .size = packer.count * packer.type->size};
-    return true;
 }

@@ -8,6 +8,7 @@
 struct graph_state {
     drx_shader_desc desc;
     drx_work_graph *graph;
+    struct program program; /* the graph's */
     bool borrowed;
     uint64_t memory; /* as memory_parse() gives it, or 0 for the library's default */
     bool timed;
@@ -71,8 +72,11 @@ static bool compile(drx_device *device, struct dispatchable *self)
     state->timed = state->timed && (drx_device_get_info(device)->features & DRX_FEATURE_TIMESTAMPS);
     if (!state->borrowed)
         state->graph = graph_compile_watched(self->place, device, state->desc);
-    if (!state->graph || state->memory < MEMORY_MAX)
-        return state->graph != NULL;
+    if (!state->graph)
+        return false;
+    state->program = program_of(NULL, state->graph);
+    if (state->memory < MEMORY_MAX)
+        return true;
     D3D12_WORK_GRAPH_MEMORY_REQUIREMENTS needs = {0};
     bool ok = succeeded(self->place, drx_work_graph_memory_requirements(state->graph, &needs));
     state->memory = state->memory == MEMORY_MIN ? needs.MinSizeInBytes : needs.MaxSizeInBytes;
@@ -93,8 +97,7 @@ static bool record(const struct dispatchable *self, const struct call *call, uin
     for (uint32_t i = 0; ok && i < own->count; i++)
         ok = records_resolve(state->graph, &own->records[i], &inputs[i]);
     for (uint32_t frame = 0; ok && frame < call->frames; frame++) {
-        desc->bindings =
-            call_bind((struct program){.graph = state->graph}, call, frame, &desc->binding_count);
+        desc->bindings = call_bind(state->program, call, frame, &desc->binding_count);
         ok = desc->bindings != NULL;
         for (uint32_t i = 0; ok && i < times; i++)
             ok = succeeded(call->place, drx_list_run_graph(list, state->graph, desc));

@@ -10,6 +10,7 @@ struct shader_state {
     const drx_shader *compiled; /* borrowed, and in place of the desc */
     struct node specialized;
     drx_kernel *kernel;
+    struct program program; /* the kernel's */
 };
 
 struct shader_call {
@@ -113,9 +114,12 @@ static bool compile(drx_device *device, struct dispatchable *self)
     drx_kernel_desc *desc = DRX_DESC(drx_kernel_desc, .shader = own ? own : state->compiled,
                                      .constants = constants, .constant_stride = sizeof *constants);
     bool ok = desc->shader != NULL;
+    const struct program plain = ok ? program_of(desc->shader, NULL) : (struct program){0};
     for (struct node_iterator each = {0}; ok && node_next(&state->specialized, &each);)
-        ok = specialization_pack(desc->shader, &each.node, &constants[desc->constant_count++]);
+        ok = specialization_pack(plain, &each.node, &constants[desc->constant_count++]);
     ok = ok && succeeded(self->place, drx_kernel_create(device, desc, &state->kernel));
+    if (ok)
+        state->program = program_of(drx_kernel_shader(state->kernel), NULL);
     drx_shader_release(own);
     return ok;
 }
@@ -124,14 +128,13 @@ static bool record(const struct dispatchable *self, const struct call *call, uin
                    drx_list *list)
 {
     const struct shader_state *state = self->state;
-    const struct program program = {.shader = drx_kernel_shader(state->kernel)};
     struct shader_call *own = call->state;
     drx_dispatch_desc *desc = &own->desc;
     desc->binding_stride = sizeof *desc->bindings;
     desc->indirect = own->indirect ? own->indirect->buffer : NULL;
     bool ok = true;
     for (uint32_t frame = 0; ok && frame < call->frames; frame++) {
-        desc->bindings = call_bind(program, call, frame, &desc->binding_count);
+        desc->bindings = call_bind(state->program, call, frame, &desc->binding_count);
         ok = desc->bindings != NULL;
         for (uint32_t i = 0; ok && i < times; i++)
             ok = succeeded(call->place, drx_list_dispatch(list, state->kernel, desc));

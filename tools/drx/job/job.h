@@ -24,6 +24,8 @@ struct job_options {
 struct program {
     const drx_shader *shader;
     drx_work_graph *graph;
+    const struct declared_name *names; /* sorted, in the pool */
+    size_t name_count;
 };
 
 struct job {
@@ -164,6 +166,9 @@ bool binding_range(const struct binding *binding, uint64_t size, uint64_t count,
 
 /* What a program declares */
 
+/** With an index of its names. */
+struct program program_of(const drx_shader *shader, drx_work_graph *graph);
+
 const char *program_name(struct program program);
 uint32_t program_resource_count(struct program program);
 
@@ -172,6 +177,9 @@ const drx_resource_info *program_resource(struct program program, uint32_t index
 
 /** The resource that a binding's name, such as "Maps[2]", stands for; or NULL. */
 const drx_resource_info *program_find_resource(struct program program, const char *name);
+
+/** The constant that a path, such as "Lights[1].color", leads to; or NULL. */
+const drx_member_info *program_find_constant(struct program program, const char *name);
 
 /** Says what the program declares, and the name nearest to one that it does not. */
 const char *program_names_hint(struct program program, const char *name);
@@ -188,10 +196,10 @@ bool constant_pack(struct program program, const struct node *node, uint32_t fra
                    drx_binding *out);
 
 /** The specialisation constant of that name, or of that id in decimal; or NULL. */
-const drx_constant_info *shader_find_specialization(const drx_shader *shader, const char *name);
+const drx_constant_info *program_find_specialization(struct program program, const char *name);
 
 /** As constant_pack(), for a specialisation constant. */
-bool specialization_pack(const drx_shader *shader, const struct node *node, drx_constant *out);
+bool specialization_pack(struct program program, const struct node *node, drx_constant *out);
 
 /* Dispatchables. A new type is a file that defines one of these, and a row in job.c. */
 

@@ -89,9 +89,9 @@ static bool sort_slot(struct maker *maker, const struct slot *slot)
         values = line_value(slot->input.text);
     }
     struct node node = {.json = values, .key = slot->name, .is_word = true};
-    if (shader_find_specialization(program.shader, slot->name)) {
+    if (program_find_specialization(program, slot->name)) {
         json_put(maker->specialized, slot->name, values);
-        return specialization_pack(program.shader, &node, &(drx_constant){0});
+        return specialization_pack(program, &node, &(drx_constant){0});
     }
     json_put(maker->constants, slot->name, values);
     return constant_pack(program, &node, 0, &(drx_binding){0});
@@ -206,7 +206,7 @@ static bool may_resize_groups(const struct maker *maker)
 {
     struct node constants = {.json = maker->specialized};
     for (struct node_iterator each = {0}; node_next(&constants, &each);) {
-        if (!*shader_find_specialization(maker->job->program.shader, each.node.key)->name)
+        if (!*program_find_specialization(maker->job->program, each.node.key)->name)
             return true;
     }
     return false;
@@ -385,6 +385,7 @@ static bool add_expect(const struct maker *maker, const struct word *word)
 
 bool line_make_job(const struct line *line, struct job *job)
 {
+    job->program = program_of(job->program.shader, job->program.graph);
     size_t room = line->slot_count + program_resource_count(job->program);
     job->options.input_folder = "";
     job->json = allocated(json_object_new_object());
