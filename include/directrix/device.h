@@ -51,8 +51,8 @@ typedef struct drx_device_info {
     uint32_t vendor_id, device_id; /* PCI */
     uint64_t features;             /* DRX_FEATURE_* */
     uint64_t memory_bytes;         /* the largest device-local heap */
-    uint64_t max_buffer_bytes; /* in the device heap; the other heaps' limit may be lower */
-    uint64_t max_binding_bytes; /* that a shader sees of a structured or raw buffer */
+    uint64_t max_buffer_bytes;     /* in the device heap; the other heaps' limit may be lower */
+    uint64_t max_binding_bytes;    /* that a shader sees of a structured or raw buffer */
     uint32_t min_wave_size, max_wave_size;
     uint32_t max_group_threads;
     uint32_t max_groupshared_bytes;
@@ -99,7 +99,13 @@ typedef struct drx_device_desc {
 /** Opens a device. `desc` may be NULL. */
 DRX_API drx_status drx_device_create(const drx_device_desc *desc, drx_device **out);
 
-/** The device closes when its last handle of any kind is released, after its work has ended. */
+/**
+ * The device closes when its last handle of any kind is released.
+ *
+ * That one release waits for the submitted work, which needs its memory to the end. It is the only
+ * wait that `timeout_ns` does not limit; on a lost device it returns. A caller that must not block
+ * calls drx_device_wait() first, and keeps the device for as long as that gives DRX_TIMEOUT.
+ */
 DRX_API void drx_device_release(drx_device *device);
 
 /** Valid as long as the device. */
