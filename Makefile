@@ -139,8 +139,9 @@ bench-operator-compile: all ## Time an operator's cold and cached compile (needs
 bench-python: all ## Time what Python adds to a cached call (needs no GPU)
 	@PYTHONPATH=$(BUILD)/python $(PYTHON:-E=) bench/python_calls.py
 
-bench-scaling: all ## Measure graphs at the usual count of nodes and at ten times it (needs no GPU)
+bench-scaling: all ## Measure graphs and jobs at the usual size and at ten times it (needs no GPU)
 	@PYTHONPATH=$(BUILD)/python $(PYTHON:-E=) bench/scaling.py
+	@$(PYTHON) bench/scaling_jobs.py $(BUILD)/bin/drx
 
 bench-layout: all ## Time a struct's page beside clang, and a site at three sizes; takes ARGS
 	@$(PYTHON) bench/layout.py --build $(BUILD) $(ARGS)
