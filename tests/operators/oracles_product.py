@@ -286,6 +286,7 @@ LARGE = {"ATensor": np.full((1, 40000), 255, "uint8"), "BTensor": np.full((40000
 fixed(INTEGER, "wraps", Case(**LARGE), quick=False)
 fixed(TO_FLOAT, "does_not_wrap", Case(**LARGE, AScaleTensor=ONE, BScaleTensor=ONE), quick=False)
 # Small groups make each thread's sum long, and large ones without waves the sum of those sums.
+# Many turns leave many terms after the last whole round.
 for threads, waves in ((32, 1), (128, 0), (128, 1), (256, 1), (1024, 0)):
     fixed(
         TO_FLOAT,
@@ -294,7 +295,7 @@ for threads, waves in ((32, 1), (128, 0), (128, 1), (256, 1), (1024, 0)):
             **LARGE,
             AScaleTensor=ONE,
             BScaleTensor=ONE,
-            tune=f"vector.threads={threads},vector.waves={waves},vector.splits=1",
+            tune=f"vector.threads={threads},vector.waves={waves},vector.splits=1,vector.turns=16",
         ),
         quick=not waves,
     )

@@ -15,7 +15,8 @@ const uint TURN_K = PARTS * DEPTH, ROUND_K = TURNS * TURN_K;
 // A float sum's error grows with its chain of additions, so a long chain is cut into spans that are
 // summed apart. A thread with many sums has no registers for that.
 const uint ROUND_ADDITIONS = b_DEQUANTIZES == 1 ? TURNS : TURNS * DEPTH, ROUNDS = K / ROUND_K;
-const bool HAS_SPANS = ROUNDS / SPLITS * ROUND_ADDITIONS > 256u && SUMS <= 16u;
+const uint REST_ADDITIONS = (K % ROUND_K + TURN_K - 1u) / TURN_K * (ROUND_ADDITIONS / TURNS);
+const bool HAS_SPANS = ROUNDS / SPLITS * ROUND_ADDITIONS + REST_ADDITIONS > 256u && SUMS <= 16u;
 const uint SPAN_ROUNDS = (127u + ROUND_ADDITIONS) / ROUND_ADDITIONS, SPAN_TEAMS = 32u;
 
 SUM sums[SUMS];
@@ -56,6 +57,12 @@ void add_rounds(uint first, uint end, uint part)
 {
     [[dont_unroll]] for (uint round = first; round < end; round += SPLITS)
         add_round(round * ROUND_K, ROUND_K, part);
+}
+
+void add_rest(uint split, uint part)
+{
+    if (split == SPLITS - 1u || SPLITS == 1u)
+        add_round(K - K % ROUND_K, K % ROUND_K, part);
 }
 
 void add_spans(uint first, uint part)
@@ -131,12 +138,13 @@ void main()
     [[unroll]] for (uint i = 0u; i < SUMS; i++)
         sums[i] = SUM(0);
     uint first_round = SPLITS > 1u ? split : 0u;
-    if (HAS_SPANS)
+    if (HAS_SPANS) {
+        add_rest(split, part); // first, so that it is a span of its own
         add_spans(first_round, part);
-    else
+    } else {
         add_rounds(first_round, ROUNDS, part);
-    if (split == SPLITS - 1u || SPLITS == 1u)
-        add_round(K - K % ROUND_K, K % ROUND_K, part);
+        add_rest(split, part);
+    }
     publish(part, across);
     barrier();
 
