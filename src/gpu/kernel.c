@@ -7,8 +7,6 @@
 #include "shader/shader.h"
 #include "shader/specialize.h"
 
-#include <string.h>
-
 static void destroy(drx_object *object)
 {
     drx_kernel *kernel = (drx_kernel *)object;
@@ -36,17 +34,18 @@ static drx_status get_shader(const drx_kernel_desc *desc, drx_shader **out)
     return DRX_OK;
 }
 
-static uint32_t find_counter(const drx_shader *shader, const char *buffer)
+static void pair_counters(drx_kernel *kernel)
 {
-    static const char prefix[] = "counter.var.";
-    for (uint32_t i = 0; i < drx_shader_get_info(shader)->resource_count; i++) {
-        const drx_resource_info *resource = drx_shader_resource(shader, i);
-        if (resource->kind == DRX_RESOURCE_COUNTER && resource->access &&
-            strncmp(resource->name, prefix, strlen(prefix)) == 0 &&
-            strcmp(resource->name + strlen(prefix), buffer) == 0)
-            return i;
+    for (uint32_t i = 0; i < kernel->resource_count; i++)
+        kernel->resources[i].counter = DRX_NO_COUNTER;
+    for (uint32_t i = 0; i < kernel->resource_count; i++) {
+        const drx_resource_info *info = drx_shader_resource(kernel->shader, i);
+        if (info->kind != DRX_RESOURCE_COUNTER || !info->access)
+            continue;
+        for (uint32_t buffer = 0; buffer < kernel->resource_count; buffer++)
+            if (drx_shader_counts(kernel->shader, i, buffer))
+                kernel->resources[buffer].counter = i;
     }
-    return DRX_NO_COUNTER;
 }
 
 static drx_status place_resources(drx_kernel *kernel)
@@ -58,10 +57,10 @@ static drx_status place_resources(drx_kernel *kernel)
         drx_arena_alloc(&kernel->arena, kernel->resource_count, sizeof *kernel->resources);
     if (!kernel->resources)
         return drx_fail_memory();
+    pair_counters(kernel);
     for (uint32_t i = 0; i < kernel->resource_count; i++) {
         drx_kernel_resource *resource = &kernel->resources[i];
         const drx_resource_info *info = resource->info = drx_shader_resource(shader, i);
-        resource->counter = find_counter(shader, info->name);
         resource->needed = info->access || resource->counter != DRX_NO_COUNTER;
         resource->value_bytes = drx_constants_value_bytes(shader, i);
         if (resource->needed && !info->array_size) {

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define BLANKS " \t\r\n"
-#define COUNTER_PREFIX "counter.var."
 
 static bool is_name_character(char c)
 {
@@ -64,7 +63,7 @@ static bool has_attribute(const char *text, const char *at, const char *attribut
 
 void drx_declaration_find(const char *declarations, const char *name, drx_place *place)
 {
-    const char *buffer = drx_skip_prefix_nocase(name, COUNTER_PREFIX);
+    const char *buffer = drx_skip_prefix_nocase(name, DRX_COUNTER_PREFIX);
     bool is_counter = buffer != name;
     /* DXC numbers the resources of a structure, such as "a.Maps[1]", from its variable's binding.
      */

@@ -35,8 +35,8 @@ static void read_notes(const drx_spv *module, drx_places *places)
             continue;
         at += strlen(NOTE);
         uint32_t set = take_number(&at), binding = take_number(&at);
-        for (size_t i = 0; rank_of(*at) && i < places->count; i++) {
-            drx_place *place = &places->items[i];
+        for (size_t i = 0; rank_of(*at) && i < places->all.count; i++) {
+            drx_place *place = &places->all.items[i];
             if (place->set != set || place->binding != binding || place->register_class)
                 continue;
             place->register_class = *at++;
@@ -72,37 +72,49 @@ static drx_place read_place(const drx_spv *module, const drx_request *request,
 /* Resources that share a register, as those of different entry points may, share a binding. */
 static bool clash(const drx_place *other, const drx_place *wanted)
 {
-    return other->settled && other->set == wanted->set && other->binding == wanted->binding &&
+    return other->set == wanted->set && other->binding == wanted->binding &&
            (!wanted->register_class || other->register_class != wanted->register_class ||
             other->register_index != wanted->register_index);
 }
 
-static bool is_taken(const drx_places *places, const drx_place *wanted)
+static size_t *list_of(drx_places *places, const drx_place *place)
 {
-    for (size_t i = 0; i < places->count; i++)
-        if (clash(&places->items[i], wanted))
+    return &places->settled[((uint64_t)place->set * 61 + place->binding) %
+                            DRX_COUNT(places->settled)];
+}
+
+static bool is_taken(drx_places *places, const drx_place *wanted)
+{
+    for (size_t i = *list_of(places, wanted); i; i = places->all.items[i - 1].next)
+        if (clash(&places->all.items[i - 1], wanted))
             return true;
     return false;
 }
 
-/* Bindings are mostly settled in rising order, so one sweep steps over a whole run of them. */
-static void move_to_free_binding(const drx_places *places, drx_place *place)
+static void take(drx_places *places, drx_place *place)
+{
+    size_t *list = list_of(places, place);
+    place->settled = true;
+    place->next = *list;
+    *list = (size_t)(place - places->all.items) + 1;
+}
+
+static void take_next_free(drx_places *places, drx_place *place)
 {
     while (is_taken(places, place))
-        for (size_t i = 0; i < places->count; i++)
-            place->binding += clash(&places->items[i], place);
+        place->binding++;
+    take(places, place);
 }
 
 static void settle_class(drx_places *places, char register_class)
 {
-    for (size_t i = 0; i < places->count; i++) {
-        drx_place *place = &places->items[i];
+    for (size_t i = 0; i < places->all.count; i++) {
+        drx_place *place = &places->all.items[i];
         if (place->settled || place->register_class != register_class)
             continue;
         if (is_taken(places, place))
             place->binding += CLASS_STEP * rank_of(register_class);
-        move_to_free_binding(places, place);
-        place->settled = true;
+        take_next_free(places, place);
     }
 }
 
@@ -111,13 +123,16 @@ drx_status drx_places_note(drx_spv *module, const drx_request *request, const ch
 {
     DRX_SPV_EACH (op, module)
         if (drx_is_resource(op) &&
-            !DRX_PUSH(*places, read_place(module, request, declarations, op->result)))
+            !DRX_PUSH(places->all, read_place(module, request, declarations, op->result)))
             return drx_fail_memory();
     read_notes(module, places);
+    for (size_t i = 0; i < places->all.count; i++)
+        if (places->all.items[i].settled)
+            take(places, &places->all.items[i]);
     for (const char *letter = DRX_REGISTER_CLASSES; *letter; letter++)
         settle_class(places, *letter);
-    for (size_t i = 0; i < places->count; i++) {
-        const drx_place *place = &places->items[i];
+    for (size_t i = 0; i < places->all.count; i++) {
+        const drx_place *place = &places->all.items[i];
         if (!place->register_class)
             continue;
         drx_spv_decorate(module, place->variable, SpvDecorationDescriptorSet,
@@ -129,19 +144,30 @@ drx_status drx_places_note(drx_spv *module, const drx_request *request, const ch
     return DRX_OK;
 }
 
+/* Variables are mostly asked for in the module's order, so the search starts at the last one. */
+static drx_place *find_or_add(drx_places *places, uint32_t variable)
+{
+    const size_t count = places->all.count;
+    for (size_t i = 0; i < count; i++) {
+        if (places->all.items[places->last_found].variable == variable)
+            return &places->all.items[places->last_found];
+        places->last_found = (places->last_found + 1) % count;
+    }
+    return DRX_PUSH(places->all, (drx_place){.variable = variable}) ? &places->all.items[count]
+                                                                    : NULL;
+}
+
 const drx_place *drx_places_settle(drx_spv *module, drx_places *places, uint32_t variable)
 {
-    size_t i = 0;
-    while (i < places->count && places->items[i].variable != variable)
-        i++;
-    if (i == places->count && !DRX_PUSH(*places, (drx_place){.variable = variable}))
+    drx_place *place = find_or_add(places, variable);
+    if (!place)
         return NULL;
-    drx_place *place = &places->items[i];
     if (!place->settled) {
-        place->binding = 0;
-        move_to_free_binding(places, place);
+        place->binding = place->set == places->searched_set ? places->first_free : 0;
+        take_next_free(places, place);
+        places->searched_set = place->set;
+        places->first_free = place->binding;
     }
-    place->settled = true;
     drx_spv_decorate(module, variable, SpvDecorationDescriptorSet, place->set);
     drx_spv_decorate(module, variable, SpvDecorationBinding, place->binding);
     return place;

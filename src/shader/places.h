@@ -15,12 +15,19 @@ typedef struct drx_place {
     bool settled;        /* whether the binding is final */
     char register_class; /* 0 where there is no register */
     uint32_t register_index, register_space;
+    size_t next; /* in its list of settled places */
 } drx_place;
 
-typedef DRX_ARRAY(drx_place) drx_places;
+/* Empty when zeroed. */
+typedef struct drx_places {
+    DRX_ARRAY(drx_place) all;
+    size_t settled[1021]; /* lists by a hash of set and binding; each link is an index plus 1 */
+    size_t last_found;
+    uint32_t searched_set, first_free; /* in that set, all lower bindings are taken */
+} drx_places;
 
 /* Notes the places, and leaves each known register in the module as reflection expects it.
- * `declarations` is as in drx_result. The caller frees the items, whatever the outcome. */
+ * `declarations` is as in drx_result. The caller frees `all.items`, whatever the outcome. */
 drx_status drx_places_note(drx_spv *module, const drx_request *request, const char *declarations,
                            drx_places *places);
 

@@ -14,9 +14,13 @@
 #define DRX_REGISTER_CLASSES "btus"
 enum { DRX_REGISTER_BITS = 28 };
 
+/* DXC names a buffer's counter by this and the buffer's name. */
+#define DRX_COUNTER_PREFIX "counter.var."
+
 typedef struct drx_resource {
     drx_resource_info info;
     uint32_t variable;
+    uint32_t counter_variable; /* 0 where the module does not say */
     uint32_t image_format;
     bool compared, wants_point_filter;
     uint64_t filterings; /* as in drx_id_usage */
@@ -62,7 +66,6 @@ drx_status drx_reflect_parameters(const drx_spv *module, const drx_spv_op *entry
 
 const drx_spv_op *drx_reflect_mode(const drx_spv *module, const drx_spv_op *entry_point,
                                    SpvExecutionMode mode);
-const char *drx_reflect_member_name(const drx_spv *module, uint32_t structure, uint32_t index);
 
 /* A bool or a pointer counts as an unsigned integer. */
 drx_scalar_kind drx_reflect_scalar(const drx_spv_op *type, uint32_t *bytes);

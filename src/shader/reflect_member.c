@@ -14,15 +14,6 @@ typedef struct walk {
     drx_arena *arena;
 } walk;
 
-const char *drx_reflect_member_name(const drx_spv *module, uint32_t structure, uint32_t index)
-{
-    for (const drx_spv_op *op = module->first; op && op->result != structure; op = op->next)
-        if (op->opcode == SpvOpMemberName && drx_spv_word(op, 1) == structure &&
-            drx_spv_word(op, 2) == index)
-            return drx_spv_string(op, 3);
-    return "";
-}
-
 drx_scalar_kind drx_reflect_scalar(const drx_spv_op *type, uint32_t *bytes)
 {
     *bytes = drx_spv_word(type, 2) / 8;
@@ -110,7 +101,7 @@ static drx_status describe_structure(const walk *w, const drx_spv_op *type, drx_
         drx_member *child = &member->members[i];
         *child = (drx_member){.holder = type->result, .index = i, .type = type->words[2 + i]};
         child->info.offset = drx_spv_word(decoration(w, child, SpvDecorationOffset), 4);
-        const char *name = drx_reflect_member_name(w->module, type->result, i);
+        const char *name = drx_spv_member_name(w->module, type->result, i);
         if (!*name) /* a base class */
             name = drx_spv_name(w->module, child->type);
         DRX_TRY(describe(w, child, name, depth + 1));

@@ -77,7 +77,7 @@ static drx_status add_members(walk *w, const drx_spv_op *block, int depth)
                                      module, block->result, i, SpvDecorationPerPrimitiveEXT));
         w->next.semantic_index = 0;
         w->next.name = drx_arena_strdup(&w->reflection->details.arena,
-                                        drx_reflect_member_name(module, block->result, i));
+                                        drx_spv_member_name(module, block->result, i));
         if (!w->next.name)
             return drx_fail_memory();
         DRX_TRY(add_type(w, drx_spv_operand(module, block, 2 + i), depth + 1));

@@ -132,6 +132,7 @@ static drx_status reflect_block(const drx_spv *module, drx_reflection *reflectio
     if (last->opcode == SpvOpTypeRuntimeArray)
         info->stride = decoration_value(module, last->result, SpvDecorationArrayStride);
     uint32_t counter = decoration_value(module, resource->variable, SpvDecorationCounterBuffer);
+    resource->counter_variable = counter;
     info->has_counter = drx_usage_of(&reflection->usage, counter).uses & DRX_USE_MENTIONED;
     if (info->kind == DRX_RESOURCE_CONSTANT_BUFFER || info->kind == DRX_RESOURCE_STRUCTURED_BUFFER)
         DRX_TRY(drx_reflect_layout(module, block, info->name, reflection, &info->layout));

@@ -128,7 +128,7 @@ static drx_status finish_spirv(drx_shader *shader, const drx_request *request,
         status = keep_module(shader, &module);
     if (status == DRX_OK && validate)
         status = drx_spv_validate(shader->code, shader->code_size / sizeof(uint32_t));
-    drx_free(places.items);
+    drx_free(places.all.items);
     drx_reflection_free(&reflection);
     drx_spv_free(&module);
     return status;
@@ -403,6 +403,16 @@ uint64_t drx_shader_filterings(const drx_shader *shader, uint32_t resource)
 bool drx_shader_wants_point_filter(const drx_shader *shader, uint32_t resource)
 {
     return resource < shader->info.resource_count && shader->resources[resource].wants_point_filter;
+}
+
+/* Names are the last resort, since DXC leaves a buffer's namespace out of them. */
+bool drx_shader_counts(const drx_shader *shader, uint32_t counter, uint32_t buffer)
+{
+    const drx_resource *own = &shader->resources[counter], *owner = &shader->resources[buffer];
+    if (owner->counter_variable)
+        return owner->counter_variable == own->variable;
+    return drx_starts_with(own->info.name, DRX_COUNTER_PREFIX) &&
+           strcmp(own->info.name + strlen(DRX_COUNTER_PREFIX), owner->info.name) == 0;
 }
 
 bool drx_shader_compares(const drx_shader *shader, uint32_t resource)

@@ -41,6 +41,9 @@ bool drx_shader_wants_point_filter(const drx_shader *shader, uint32_t resource);
 /* A texture shares a bit with each sampler that filters it. Arrays have no bits. */
 uint64_t drx_shader_filterings(const drx_shader *shader, uint32_t resource);
 
+/* Whether the resource `counter` is the counter of `buffer`. Both must exist. */
+bool drx_shader_counts(const drx_shader *shader, uint32_t counter, uint32_t buffer);
+
 /* Whether the entry point uses a texture or sampler in SampleCmp() or its like. */
 bool drx_shader_compares(const drx_shader *shader, uint32_t resource);
 

@@ -7,7 +7,7 @@
 /* The header defines this inline; C wants one external definition. */
 extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
 
-enum { MAX_ARRAY_DEPTH = 255, MAX_TYPE_OPERANDS = 16 };
+enum { MAX_ARRAY_DEPTH = 255, MAX_TYPE_OPERANDS = 16, MEMBER_LISTS = 4093 };
 
 const char *drx_spv_string(const drx_spv_op *op, uint32_t index)
 {
@@ -47,6 +47,22 @@ static drx_spv_op *notes(const drx_spv *module, uint32_t id)
     return id < module->ids.count ? module->ids.items[id].notes : NULL;
 }
 
+static drx_spv_op **member_list(const drx_spv *module, uint32_t id, uint32_t member)
+{
+    return &module->member_notes[((uint64_t)id * 61 + member) % MEMBER_LISTS];
+}
+
+/* Those of a few other members are among them. */
+static drx_spv_op *member_notes(const drx_spv *module, uint32_t id, uint32_t member)
+{
+    return module->member_notes ? *member_list(module, id, member) : NULL;
+}
+
+static bool is_about(const drx_spv_op *note, uint32_t id, uint32_t member)
+{
+    return drx_spv_word(note, 1) == id && drx_spv_word(note, 2) == member;
+}
+
 static bool decorates_id(SpvOp opcode)
 {
     return opcode == SpvOpDecorate || opcode == SpvOpDecorateId || opcode == SpvOpDecorateString;
@@ -65,6 +81,14 @@ const char *drx_spv_name(const drx_spv *module, uint32_t id)
     return "";
 }
 
+const char *drx_spv_member_name(const drx_spv *module, uint32_t id, uint32_t member)
+{
+    for (const drx_spv_op *op = member_notes(module, id, member); op; op = op->next_note)
+        if (op->opcode == SpvOpMemberName && is_about(op, id, member))
+            return drx_spv_string(op, 3);
+    return "";
+}
+
 drx_spv_op *drx_spv_decoration(const drx_spv *module, uint32_t id, SpvDecoration decoration)
 {
     for (drx_spv_op *op = notes(module, id); op; op = op->next_note)
@@ -76,8 +100,8 @@ drx_spv_op *drx_spv_decoration(const drx_spv *module, uint32_t id, SpvDecoration
 drx_spv_op *drx_spv_member_decoration(const drx_spv *module, uint32_t id, uint32_t member,
                                       SpvDecoration decoration)
 {
-    for (drx_spv_op *op = notes(module, id); op; op = op->next_note)
-        if (decorates_member(op->opcode) && drx_spv_word(op, 2) == member &&
+    for (drx_spv_op *op = member_notes(module, id, member); op; op = op->next_note)
+        if (decorates_member(op->opcode) && is_about(op, id, member) &&
             drx_spv_word(op, 3) == decoration)
             return op;
     return module->none;
@@ -152,6 +176,23 @@ void drx_spv_move(drx_spv *module, drx_spv_op *op, drx_spv_op *place)
     link_before(module, place, op);
 }
 
+static void prepend(drx_spv_op **list, drx_spv_op *note)
+{
+    note->next_note = *list;
+    *list = note;
+}
+
+static void index_member_note(drx_spv *module, drx_spv_op *op)
+{
+    if (!module->member_notes)
+        module->member_notes =
+            (drx_spv_op **)drx_arena_alloc(&module->arena, MEMBER_LISTS, sizeof(drx_spv_op *));
+    if (module->member_notes)
+        prepend(member_list(module, drx_spv_word(op, 1), drx_spv_word(op, 2)), op);
+    else
+        module->failed = true;
+}
+
 static void index_ids(drx_spv *module, drx_spv_op *op)
 {
     bool has_result = false, has_type = false;
@@ -162,11 +203,10 @@ static void index_ids(drx_spv *module, drx_spv_op *op)
         module->ids.items[op->result].definition = op;
 
     uint32_t target = drx_spv_word(op, 1);
-    if ((op->opcode == SpvOpName || decorates_id(op->opcode) || decorates_member(op->opcode)) &&
-        target < module->ids.count) {
-        op->next_note = module->ids.items[target].notes;
-        module->ids.items[target].notes = op;
-    }
+    if (op->opcode == SpvOpMemberName || decorates_member(op->opcode))
+        index_member_note(module, op);
+    else if ((op->opcode == SpvOpName || decorates_id(op->opcode)) && target < module->ids.count)
+        prepend(&module->ids.items[target].notes, op);
 }
 
 drx_spv_op *drx_spv_insert(drx_spv *module, drx_spv_op *place, SpvOp opcode,

@@ -18,7 +18,7 @@ typedef struct drx_spv_op {
     uint32_t *words;
     bool *is_id; /* by word, type and result aside; NULL in an instruction that a pass made */
     struct drx_spv_op *previous, *next;
-    struct drx_spv_op *next_note; /* the next name or decoration with the same target */
+    struct drx_spv_op *next_note; /* the next name or decoration in its list */
 } drx_spv_op;
 
 typedef struct drx_spv_id {
@@ -30,6 +30,7 @@ typedef struct drx_spv {
     uint32_t version, generator;
     drx_spv_op *first, *last, *none;
     DRX_ARRAY(drx_spv_id) ids; /* the count is the module's bound */
+    drx_spv_op **member_notes; /* NULL, or lists by a hash of the structure and the member */
     drx_arena arena;
     bool failed;
 } drx_spv;
@@ -71,6 +72,7 @@ drx_spv_op *drx_spv_pointee(const drx_spv *module, const drx_spv_op *variable);
 drx_spv_op *drx_spv_innermost(const drx_spv *module, drx_spv_op *type);
 
 const char *drx_spv_name(const drx_spv *module, uint32_t id);
+const char *drx_spv_member_name(const drx_spv *module, uint32_t id, uint32_t member);
 
 /* The decoration's value is word 3; a member's is word 4. */
 drx_spv_op *drx_spv_decoration(const drx_spv *module, uint32_t id, SpvDecoration decoration);

@@ -143,6 +143,22 @@ static void increment_gives_the_old_count_and_decrement_the_new(void **state)
     drx_buffer_release(other);
 }
 
+static void buffers_of_one_name_keep_their_own_counters(void **state)
+{
+    drx_buffer *first = test_buffer(&(uint32_t){7}, 4), *second = test_buffer(&(uint32_t){20}, 4);
+    drx_buffer *other = test_buffer(NULL, 4);
+    static const uint32_t expected[] = {7, 19};
+    assert_kernel_computes(
+        test_hlsl("namespace a { RWStructuredBuffer<uint> Q : register(u1); }\n"
+                  "namespace b { RWStructuredBuffer<uint> Q : register(u2); }\n"
+                  "RWStructuredBuffer<uint> Out;\n" ONE_THREAD
+                  "{ Out[0] = a::Q.IncrementCounter(); Out[1] = b::Q.DecrementCounter(); }"),
+        expected, {"u1", other, .counter = first}, {"u2", other, .counter = second});
+    drx_buffer_release(first);
+    drx_buffer_release(second);
+    drx_buffer_release(other);
+}
+
 static void bad_counters_are_refused(void **state)
 {
     drx_kernel *kernel = test_hlsl(
@@ -285,6 +301,7 @@ int main(void)
         TEST(what_is_appended_is_consumed),
         TEST(a_consumed_value_can_be_any_argument),
         TEST(increment_gives_the_old_count_and_decrement_the_new),
+        TEST(buffers_of_one_name_keep_their_own_counters),
         TEST(bad_counters_are_refused),
         TEST(every_kind_of_null_buffer_reads_as_zero),
         TEST(views_start_at_any_element),
