@@ -207,6 +207,10 @@ def run(suite: Suite, variables: dict[str, str], timeout: float, alone: bool = T
     start = time.monotonic()
     output, trouble = execute(suite, variables, timeout)
     tally = suite.count(output)
+    # An example has no way to skip, so it ends with the library's refusal.
+    refusal = re.search(r"needs \w+, which the device lacks", output)
+    if trouble and refusal and suite.name.startswith("example_") and "DRX_PROFILE" in variables:
+        tally, trouble = Tally(skipped=[f"refused: {refusal[0]}"]), None
     if not (trouble or tally.passed or tally.skipped):
         trouble = "ran no test"
     if trouble and not tally.failed:

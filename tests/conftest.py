@@ -9,7 +9,7 @@ import pytest
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "build/python"))
 
-FEATURE = r"needs the feature '\w+'|needs \w+, which the device lacks|lacks timestamps"
+FEATURE = r"(?:needs|lacks) the feature '\w+'|needs \w+, which the device lacks|lacks timestamps"
 FEATURE_OR_LIMIT = FEATURE + r"|\((?:max|min)[A-Z]\w+\)"
 
 
@@ -23,3 +23,6 @@ def pytest_runtest_call(item):
         if os.environ.get("DRX_PROFILE") and (named := re.search(rule, str(error))):
             pytest.skip(f"refused: {named[0]}")
         raise
+
+
+pytest_runtest_setup = pytest_runtest_call

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from jobs import ROOT
 
 PROGRAM = Path(os.environ.get("DRX_BIN", ROOT / "build/bin/drx")).absolute()
+FLOAT_MODE_WARNING = r".*: warning: .* may be lost, as the device does not offer .*\n"
 
 
 def files(folder):
@@ -45,6 +47,8 @@ class Drx:
             timeout=300,
             **options,
         )
+        if os.environ.get("DRX_PROFILE"):
+            result.stderr = re.sub(FLOAT_MODE_WARNING, "", result.stderr)
         assert result.returncode == status, result.stdout + result.stderr
         # These end with status 1 too, as a refusal does.
         for fault in ("Vulkan validation gave", "Sanitizer", "runtime error"):
@@ -74,3 +78,9 @@ def cache(tmp_path_factory):
 @pytest.fixture
 def drx(tmp_path, cache):
     return Drx(tmp_path, cache)
+
+
+@pytest.fixture
+def timestamps(drx):
+    if "timestamps" not in json.loads(drx("devices", "--json").stdout)["devices"][0]["features"]:
+        pytest.skip("the device lacks timestamps")

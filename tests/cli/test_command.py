@@ -99,14 +99,14 @@ def test_examples(drx, path):
     assert "warning" not in result.stderr
 
 
-def test_iterations_and_repeats_all_run(drx):
+def test_iterations_and_repeats_all_run(drx, timestamps):
     result = drx("run", "--model", SAXPY, "-i3", "--dispatch_repeat=2", "-d", status=1)
     line = r"^Dispatch 'saxpy': 3 iterations, \d+\.\d{4} ms median \(CPU\), "
     assert re.search(line + r"\d+\.\d{6} ms median \(GPU\)$", result.stdout, re.MULTILINE)
     assert printed(result.stdout) == ["25, 40, 55, 70, 85, 100"]
 
 
-def test_verbose_timings(drx):
+def test_verbose_timings(drx, timestamps):
     flags = "-i 5 -w 2 -v 2 --max_gpu_time_measurements 4"
     lines = drx("run", SAXPY, *flags.split(), status=1).stdout.splitlines()
     statistics = "samples, T ms average, T ms min, T ms median, T ms max"

@@ -99,7 +99,7 @@ def test_a_folder_that_cannot_be_made_fails_before_measuring(drx, stored):
     assert "Compiling" not in result.stderr
 
 
-def test_a_terminal_gets_a_bar(drx, stored):
+def test_a_terminal_gets_a_bar(drx, stored, timestamps):
     ours, theirs = pty.openpty()
     command = [drx.program, *QUICK]
     subprocess.run(command, env=drx.environment, stderr=theirs, check=True, timeout=300)
