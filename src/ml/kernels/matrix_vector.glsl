@@ -5,19 +5,15 @@
 //   WAVE              the size of a wave, or 1 to do without
 //   SHUFFLES          how many bits of a part's number lie within a wave
 //   SPLITS            groups that share the rounds; if SPLIT, matrix_sides.glsl says where sums go
+//   SPAN_ROUNDS       if HAS_SPANS, the rounds that a thread sums apart from the others
+//   SPAN_TEAMS        if MANY_TEAMS, the same for the teams' sums
+// Those two flags are macros, as even dead code for spans cost 4-bit weights a quarter on NVIDIA.
 
 layout(local_size_x = THREADS) in;
 
 const uint ACROSS = THREADS / PARTS, PART_STRIDE = PARTS_ADJACENT == 1 ? 1u : ACROSS;
 const uint SUMS = a_OWN * b_OWN, GROUP_SUMS = ACROSS * SUMS, TEAMS = PARTS >> SHUFFLES;
 const uint TURN_K = PARTS * DEPTH, ROUND_K = TURNS * TURN_K;
-
-// A float sum's error grows with its chain of additions, so a long chain is cut into spans that are
-// summed apart. A thread with many sums has no registers for that.
-const uint ROUND_ADDITIONS = b_DEQUANTIZES == 1 ? TURNS : TURNS * DEPTH, ROUNDS = K / ROUND_K;
-const uint REST_ADDITIONS = (K % ROUND_K + TURN_K - 1u) / TURN_K * (ROUND_ADDITIONS / TURNS);
-const bool HAS_SPANS = ROUNDS / SPLITS * ROUND_ADDITIONS + REST_ADDITIONS > 256u && SUMS <= 16u;
-const uint SPAN_ROUNDS = (127u + ROUND_ADDITIONS) / ROUND_ADDITIONS, SPAN_TEAMS = 32u;
 
 SUM sums[SUMS];
 shared SUM team_sums[TEAMS * GROUP_SUMS];
@@ -53,29 +49,21 @@ void add_round(uint first_k, uint length, uint part)
             multiply(turn);
 }
 
-void add_rounds(uint first, uint end, uint part)
-{
-    [[dont_unroll]] for (uint round = first; round < end; round += SPLITS)
-        add_round(round * ROUND_K, ROUND_K, part);
-}
-
-void add_rest(uint split, uint part)
-{
-    if (split == SPLITS - 1u || SPLITS == 1u)
-        add_round(K - K % ROUND_K, K % ROUND_K, part);
-}
-
+#if HAS_SPANS
 void add_spans(uint first, uint part)
 {
-    [[dont_unroll]] for (; first < ROUNDS; first += SPAN_ROUNDS * SPLITS) {
+    [[dont_unroll]] for (; first < K / ROUND_K; first += SPAN_ROUNDS * SPLITS) {
         SUM before[SUMS] = sums;
         [[unroll]] for (uint i = 0u; i < SUMS; i++)
             sums[i] = SUM(0);
-        add_rounds(first, min(first + SPAN_ROUNDS * SPLITS, ROUNDS), part);
+        uint end = min(first + SPAN_ROUNDS * SPLITS, K / ROUND_K);
+        [[dont_unroll]] for (uint round = first; round < end; round += SPLITS)
+            add_round(round * ROUND_K, ROUND_K, part);
         [[unroll]] for (uint i = 0u; i < SUMS; i++)
             sums[i] += before[i];
     }
 }
+#endif
 
 // Adds up the parts that share a wave, a team, and leaves their sums in shared memory. While the
 // sums are even in number, two threads each take half of them, so that few shuffles are needed.
@@ -101,15 +89,6 @@ void publish(uint part, uint across)
     [[unroll]] for (uint i = 0u; i < SUMS; i++)
         if (i < count && keeps)
             team_sums[(part >> SHUFFLES) * GROUP_SUMS + across * SUMS + first + i] = sums[i];
-}
-
-// TEAMS is a power of two.
-SUM add_teams(uint first, uint number)
-{
-    SUM sum = team_sums[first * GROUP_SUMS + number];
-    HOT for (uint team = 1u; team < min(TEAMS, SPAN_TEAMS); team++)
-        sum += team_sums[(first + team) * GROUP_SUMS + number];
-    return sum;
 }
 
 // The first row and column of a thread.
@@ -138,13 +117,15 @@ void main()
     [[unroll]] for (uint i = 0u; i < SUMS; i++)
         sums[i] = SUM(0);
     uint first_round = SPLITS > 1u ? split : 0u;
-    if (HAS_SPANS) {
-        add_rest(split, part); // first, so that it is a span of its own
-        add_spans(first_round, part);
-    } else {
-        add_rounds(first_round, ROUNDS, part);
-        add_rest(split, part);
-    }
+#if !HAS_SPANS
+    [[dont_unroll]] for (uint round = first_round; round < K / ROUND_K; round += SPLITS)
+        add_round(round * ROUND_K, ROUND_K, part);
+#endif
+    if (split == SPLITS - 1u || SPLITS == 1u)
+        add_round(K - K % ROUND_K, K % ROUND_K, part);
+#if HAS_SPANS
+    add_spans(first_round, part); // after the rest, which is then a span of its own
+#endif
     publish(part, across);
     barrier();
 
@@ -152,9 +133,19 @@ void main()
         uint number = first + thread;
         if (number >= GROUP_SUMS)
             return;
-        SUM sum = add_teams(0u, number);
-        [[dont_unroll]] for (uint team = SPAN_TEAMS; team < TEAMS; team += SPAN_TEAMS)
-            sum += add_teams(team, number);
+#if MANY_TEAMS
+        SUM sum = SUM(0);
+        [[dont_unroll]] for (uint span = 0u; span < TEAMS; span += SPAN_TEAMS) {
+            SUM few = team_sums[span * GROUP_SUMS + number];
+            HOT for (uint team = 1u; team < SPAN_TEAMS; team++)
+                few += team_sums[(span + team) * GROUP_SUMS + number];
+            sum += few;
+        }
+#else
+        SUM sum = team_sums[number];
+        HOT for (uint team = 1u; team < TEAMS; team++)
+            sum += team_sums[team * GROUP_SUMS + number];
+#endif
         uvec2 at = corner_of(group, number / SUMS) + uvec2(number % SUMS / b_OWN, number % b_OWN);
         if (at.x >= M || at.y >= N)
             continue;

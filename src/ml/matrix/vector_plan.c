@@ -17,6 +17,13 @@ enum {
     ROUND_BITS = 1280,        /* that it aims to have in flight */
     MOST_TURNS = 16,
 
+    /* A float sum's error grows with its chain of additions, so a long chain is cut into spans that
+     * are summed apart. A thread with many sums has no registers for that. */
+    LONG_CHAIN = 256,
+    SPAN_ADDITIONS = 128,
+    MOST_SPANNED_SUMS = 16,
+    SPAN_TEAMS = 32, /* a power of two, as the teams are */
+
     BUSY_THREADS = 1024, /* on each compute unit */
     BARRIER_ROUNDS = 6,  /* that take as long as a dispatch more */
     MOST_SPLITS = 64,
@@ -209,6 +216,21 @@ static uint32_t splits_of(const drx_planner *planner, const drx_matrix *matrix,
     return drx_tuning_get(planner->tuning, DRX_KNOB_VECTOR_SPLITS, pays ? (uint32_t)splits : 1);
 }
 
+static void print_spans(drx_text *text, const drx_matrix *matrix, const sharing *share)
+{
+    uint32_t each = matrix->operands.b.block ? 1 : share->depth; /* additions in a turn */
+    uint32_t turn_k = share->parts * share->depth, round_k = share->turns * turn_k;
+    uint64_t turns = (uint64_t)(matrix->k / round_k / share->splits) * share->turns +
+                     drx_ceil_div(matrix->k % round_k, turn_k);
+    drx_text_printf(text, "#define HAS_SPANS %d\n#define MANY_TEAMS %d\n",
+                    turns * each > LONG_CHAIN &&
+                        share->matrix.own * share->vectors.own <= MOST_SPANNED_SUMS,
+                    share->parts >> shuffles_of(share) > SPAN_TEAMS);
+    drx_glsl_define(text, "SPAN_ROUNDS",
+                    (uint32_t)drx_ceil_div(SPAN_ADDITIONS, (uint64_t)share->turns * each));
+    drx_glsl_define(text, "SPAN_TEAMS", SPAN_TEAMS);
+}
+
 static drx_status dispatch(drx_glsl *glsl, const drx_matrix *matrix, const sharing *share)
 {
     drx_text *text = &glsl->text;
@@ -223,6 +245,7 @@ static drx_status dispatch(drx_glsl *glsl, const drx_matrix *matrix, const shari
     drx_text_printf(text, "#define PARTS_ADJACENT %d\n#define WAVE %" PRIu32 "\n",
                     share->matrix.along_k, share->wave);
     drx_text_puts(text, "#define a_LINES M\n#define b_LINES N\n");
+    print_spans(text, matrix, share);
     print_patch(text, &share->matrix, share->across);
     print_patch(text, &share->vectors, 1);
     drx_text_puts(text, drx_glsl_matrix_vector);
