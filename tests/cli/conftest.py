@@ -9,7 +9,7 @@ import pytest
 from jobs import ROOT
 
 PROGRAM = Path(os.environ.get("DRX_BIN", ROOT / "build/bin/drx")).absolute()
-FLOAT_MODE_WARNING = r".*: warning: .* may be lost, as the device does not offer .*\n"
+LACKING_FEATURE = r".*: warning: .* the device (?:lacks|does not offer) shader\w+\n"
 
 
 def files(folder):
@@ -48,7 +48,7 @@ class Drx:
             **options,
         )
         if os.environ.get("DRX_PROFILE"):
-            result.stderr = re.sub(FLOAT_MODE_WARNING, "", result.stderr)
+            result.stderr = re.sub(LACKING_FEATURE, "", result.stderr)
         assert result.returncode == status, result.stdout + result.stderr
         # These end with status 1 too, as a refusal does.
         for fault in ("Vulkan validation gave", "Sanitizer", "runtime error"):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import BITS, EXACT, Near, Tolerance
-from memory import Placed
+from memory import TIGHT, Placed
 from running import compare
 
 LOOSE = Tolerance(relative=1e-3)
@@ -33,6 +33,8 @@ def test_a_wrong_value_fails(found, wanted, tolerance):
     ("dtype", "byte", "bits"), [("float32", -1, 1), ("float32", 4, 1), ("uint4", 0, 0x10)]
 )
 def test_a_stray_write_fails(dtype, byte, bits):
+    if TIGHT and byte < 0:
+        pytest.skip("GPU-assisted validation takes the place of the guard bytes")
     placed = Placed(dtype, (3,), (2,), np.random.default_rng(0))
     placed.put([1, 2, 3])
     placed.upload()
