@@ -9,6 +9,7 @@ import json
 import math
 import os
 import subprocess
+from pathlib import Path
 
 import directrix
 import numpy as np
@@ -18,6 +19,7 @@ from oracles_generator import philox
 
 torch = pytest.importorskip("torch")
 F = torch.nn.functional
+DRX = os.environ.get("DRX_BIN", Path(__file__).parents[2] / "build/bin/drx")
 SLICE = 1 << 26
 ROUNDED = {"rtol": 2**-10, "atol": 1e-4}
 
@@ -251,7 +253,7 @@ def test_a_job_reads_and_writes_files(large, tmp_path):
         ],
     }
     (tmp_path / "job.json").write_text(json.dumps(job))
-    subprocess.run([os.environ["DRX_BIN"], "run", "job.json"], cwd=tmp_path, check=True)
+    subprocess.run([DRX, "run", "job.json"], cwd=tmp_path, check=True)
     found = torch.from_numpy(np.load(tmp_path / "x.npy", "c")).split(large.slice)
     for got, part in zip(found, tensor.split(large.slice), strict=True):
         assert torch.equal(got.to(large.place), part.abs())
