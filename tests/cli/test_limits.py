@@ -6,12 +6,12 @@ import zlib
 
 import pytest
 from conftest import PROGRAM
-from jobs import buffer, from_file, job, zeros
+from jobs import buffer, dispatch, expect, from_file, job, tensor, zeros
 
 
 @pytest.fixture
-def refusal(drx):
-    """What the command says of a job."""
+def capped(drx):
+    """Runs a job."""
     sanitized = b"__asan_init" in PROGRAM.read_bytes()  # ASan reserves terabytes
     drx.environment |= {"DRX_DEVICE": "llvmpipe", "MALLOC_ARENA_MAX": "2", "LP_NUM_THREADS": "2"}
 
@@ -19,7 +19,30 @@ def refusal(drx):
         if not sanitized:
             resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
-    return lambda job: drx.run(job, status=1, preexec_fn=cap).stderr
+    return lambda job, status=0: drx.run(job, status=status, preexec_fn=cap)
+
+
+@pytest.fixture
+def refusal(capped):
+    """What the command says of a job."""
+    return lambda job: capped(job, status=1).stderr
+
+
+@pytest.mark.parametrize("as_graph", [False, True])
+def test_many_tensors_fit(capped, as_graph):
+    count = 1000
+    desc = {"InputCount": count, "InputTensors": [tensor(4)] * count, "Axis": 0}
+    work = {"type": "JOIN", "desc": desc | {"OutputTensor": tensor(4 * count)}}
+    parts = [{"name": "In", "elementOffset": 4 * i} for i in range(count)]
+    bindings = {"InputTensors": parts, "OutputTensor": "Out"}
+    if as_graph:
+        names = [f"layers.{i}.weight" for i in range(count)]
+        work |= {"inputs": {"InputTensors": names}, "outputs": {"OutputTensor": "y"}}
+        work = {"type": "dmlGraph", "nodes": {"join": work}}
+        bindings = dict(zip(names, parts, strict=True)) | {"y": "Out"}
+    values = list(range(4 * count))
+    resources = {"In": buffer(values), "Out": zeros(4 * count)}
+    capped(job(resources, dispatch("d", **bindings), expect("Out", values=values), d=work))
 
 
 def test_nesting(refusal):

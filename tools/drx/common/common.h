@@ -64,6 +64,9 @@ const char *suggestion_text(const struct suggestion *suggestion);
 /** Adds an item to a comma-separated list, which starts as "". */
 const char *list_append(const char *list, const char *item);
 
+/** The same for a list in a message, which ends in "..." once it is long. */
+const char *list_some(const char *list, const char *item);
+
 /** A copy of `text` in the pool, with its ASCII letters in lower case. */
 const char *lower_case(const char *text);
 

@@ -57,6 +57,15 @@ const char *list_append(const char *list, const char *item)
     return *list ? pool_format("%s, %s", list, item) : item;
 }
 
+const char *list_some(const char *list, const char *item)
+{
+    enum { MOST = 2000 };
+    size_t length = strlen(list);
+    if (length < MOST)
+        return list_append(list, item);
+    return list[length - 1] == '.' ? list : list_append(list, "...");
+}
+
 const char *skip_prefix(const char *text, const char *prefix)
 {
     size_t length = strlen(prefix);

@@ -132,16 +132,6 @@ const drx_constant_info *program_find_specialization(struct program program, con
     return found ? drx_shader_constant(program.shader, found->index) : NULL;
 }
 
-/* A list in a message ends after so many bytes. */
-static const char *list_some(const char *list, const char *item)
-{
-    enum { MOST = 2000 };
-    size_t length = strlen(list);
-    if (length < MOST)
-        return list_append(list, item);
-    return list[length - 1] == '.' ? list : list_append(list, "...");
-}
-
 const char *program_names_hint(struct program program, const char *name)
 {
     uint32_t count = program_resource_count(program);

@@ -2,7 +2,6 @@
 #include "job/job.h"
 #include "job/operator_graph.h"
 
-#include <string.h>
 #include <strings.h>
 
 struct operator_state {
@@ -50,48 +49,30 @@ static bool is_owned(const DML_BUFFER_TENSOR_DESC *tensor)
     return (tensor->Flags & DML_TENSOR_FLAG_OWNED_BY_DML) != 0;
 }
 
-/* An array's field alone names its first tensor. */
-static bool names_port(const struct binding *binding, const struct port *port)
+/* An array's field alone names its first tensor. As in the library, the earlier port wins. */
+static const struct port *port_named(const struct ports *ports, const char *name)
 {
-    return strcmp(binding->name, port->name) == 0 ||
-           strcmp(pool_format("%s[0]", binding->name), port->name) == 0;
+    const struct port *own = ports_find(ports, name);
+    const struct port *first = ports_find(ports, pool_format("%s[0]", name));
+    return own && (!first || own < first) ? own : first;
 }
 
-/* The tensor that a binding names, if it is bound at this stage. NULL after reporting. */
-static const DML_BUFFER_TENSOR_DESC *find_tensor(const struct operator_state *op,
-                                                 const struct binding *binding, bool owned)
+/* The port that a binding names, if it is bound at this stage. NULL after reporting. */
+static const struct port *find_port(const struct operator_state *op, const struct binding *binding,
+                                    bool owned)
 {
-    const char *names = "";
-    for (uint32_t i = 0; i < op->ports.count; i++) {
-        const struct port *port = &op->ports.items[i];
-        if (!port->tensor)
-            continue;
-        if (binding->listed && strcmp(binding->key, port->name) == 0) {
-            report(binding->list_place, "takes one resource, not %zu", binding->listed);
-            return NULL;
-        }
-        if (!names_port(binding, port)) {
-            names = list_append(names, port->name);
-            continue;
-        }
-        if (is_owned(port->tensor) == owned)
-            return port->tensor;
+    const struct port *port = port_named(&op->ports, binding->name);
+    if (!port && binding->listed && ports_find(&op->ports, binding->key))
+        report(binding->list_place, "takes one resource, not %zu", binding->listed);
+    else if (!port)
+        report(binding->place, "the %s has no such tensor; it has %s", op->kind,
+               ports_names(&op->ports, 0, op->ports.count));
+    else if (is_owned(port->tensor) != owned)
         report(binding->place, "the tensor is %sOWNED_BY_DML, so it is bound in the %s",
                owned ? "not " : "", owned ? "dispatch command" : "dispatchable");
-        return NULL;
-    }
-    report(binding->place, "the %s has no such tensor; it has %s", op->kind, names);
+    else
+        return port;
     return NULL;
-}
-
-static bool need_binding(const char *place, const struct bindings *bindings,
-                         const struct port *port)
-{
-    for (uint32_t i = 0; i < bindings->count; i++) {
-        if (names_port(&bindings->items[i], port))
-            return true;
-    }
-    return fail(place, "its bindings lack %s", port->name);
 }
 
 /* Checks that `bindings` are the owned tensors, or the others. NULL after reporting. */
@@ -99,15 +80,19 @@ static drx_binding *resolve(const struct operator_state *op, const char *place,
                             const struct bindings *bindings, bool owned)
 {
     drx_binding *resolved = pool_alloc(bindings->count, sizeof *resolved);
+    bool *is_bound = pool_alloc(op->ports.count, sizeof *is_bound);
     for (uint32_t i = 0; i < bindings->count; i++) {
-        const DML_BUFFER_TENSOR_DESC *tensor = find_tensor(op, &bindings->items[i], owned);
-        if (!tensor || !tensor_range(&bindings->items[i], tensor, &resolved[i]))
+        const struct port *port = find_port(op, &bindings->items[i], owned);
+        if (!port || !tensor_range(&bindings->items[i], port->tensor, &resolved[i]))
             return NULL;
+        is_bound[port - op->ports.items] = true;
     }
     for (uint32_t i = 0; i < op->ports.count; i++) {
         const struct port *port = &op->ports.items[i];
-        if (port->tensor && is_owned(port->tensor) == owned && !need_binding(place, bindings, port))
+        if (port->tensor && is_owned(port->tensor) == owned && !is_bound[i]) {
+            report(place, "its bindings lack %s", port->name);
             return NULL;
+        }
     }
     return resolved;
 }

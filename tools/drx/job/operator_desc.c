@@ -298,7 +298,7 @@ static struct ports fill_ports(const DML_OPERATOR_DESC *desc, const drx_operator
 struct ports operator_desc_ports(const DML_OPERATOR_DESC *desc, const drx_operator_info *info)
 {
     uint32_t count = fill_ports(desc, info, NULL).count;
-    return fill_ports(desc, info, pool_alloc(count, sizeof(struct port)));
+    return ports_indexed(fill_ports(desc, info, pool_alloc(count, sizeof(struct port))));
 }
 
 const char *operator_name_hint(const char *name)

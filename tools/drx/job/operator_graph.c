@@ -48,20 +48,17 @@ static bool add_operator(struct operator_graph *graph, const char *place, const 
 static bool name_port(const struct graph_node *node, bool reads, const char *field,
                       const struct node *name)
 {
-    const char *fields = "";
-    for (uint32_t i = 0; i < node->mention_count; i++) {
-        struct mention *mention = &node->mentions[i];
-        if (!mention->tensor || (mention->role == READS) != reads)
-            continue;
-        if (strcmp(node->ports.items[i].name, field) == 0) {
-            mention->place = node_place(name);
-            return node_string(name, &mention->name) &&
-                   (*mention->name || node_wrong(name, "a tensor's name"));
-        }
-        fields = list_append(fields, node->ports.items[i].name);
-    }
-    return node_fail(name, "the node has no such %s; it has %s", reads ? "input" : "output",
-                     *fields ? fields : "none");
+    const struct ports *ports = &node->ports;
+    uint32_t first = reads ? 0 : ports->input_count,
+             end = reads ? ports->input_count : ports->count;
+    const struct port *port = ports_find(ports, field);
+    if (!port || port < ports->items + first || port >= ports->items + end)
+        return node_fail(name, "the node has no such %s; it has %s", reads ? "input" : "output",
+                         ports_names(ports, first, end));
+    struct mention *mention = &node->mentions[port - ports->items];
+    mention->place = node_place(name);
+    return node_string(name, &mention->name) &&
+           (*mention->name || node_wrong(name, "a tensor's name"));
 }
 
 static bool name_ports(const struct graph_node *node, const struct node *parent, bool reads)
@@ -238,7 +235,9 @@ static bool join_all(struct operator_graph *graph, const struct node *outputs)
     desc->IntermediateEdges = join.intermediates;
     desc->OutputEdges = join.outputs;
     memmove(ports + desc->InputCount, join.output_ports, desc->OutputCount * sizeof *ports);
-    graph->ports = (struct ports){ports, desc->InputCount + desc->OutputCount, desc->InputCount};
+    graph->ports = ports_indexed((struct ports){.items = ports,
+                                                .count = desc->InputCount + desc->OutputCount,
+                                                .input_count = desc->InputCount});
     return true;
 }
 
