@@ -146,11 +146,14 @@ def test_a_file_system_without_unnamed_files(drx, cut):
     # What a kill left goes at a later write, once it is old.
     drx("compile", "s.hlsl", "-o", "s.spv")
     assert files(drx.folder) == after
-    (drx.folder / ".drx-notes.tmp").write_bytes(b"mine")
+    names = ".drx-notes.tmp", ".drx-2026-12-31 notes.tmp", ".drx-1-2-3.tmp.kept"
+    mine = {drx.folder / name: b"mine" for name in names}
+    for path, data in mine.items():
+        path.write_bytes(data)
     for path in files(drx.folder):
         os.utime(path, (0, 0))
     drx("compile", "s.hlsl", "-o", "s.spv")
-    assert files(drx.folder) == before | {drx.folder / ".drx-notes.tmp": b"mine"}
+    assert files(drx.folder) == before | mine
 
 
 @pytest.mark.parametrize(

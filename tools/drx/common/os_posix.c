@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -214,6 +213,14 @@ __attribute__((destructor)) static void remove_named_outputs(void)
         remove(output->temporary);
 }
 
+/* Exactly as output_open() makes them, since the folder is the user's. */
+static bool is_temporary_name(const char *name)
+{
+    int length = 0;
+    return sscanf(name, ".drx-%*[0-9]-%*[0-9]-%*[0-9].tmp%n", &length) == 0 && length &&
+           !name[length];
+}
+
 /* Removes what killed runs left. A file that changed in the last hour stays, as its writer may be
  * at work. The outputs that follow in one folder do not list it again. */
 static void remove_leftovers(const char *folder)
@@ -230,7 +237,7 @@ static void remove_leftovers(const char *folder)
     const struct dirent *entry;
     int descriptor = dirfd(listing);
     while (descriptor >= 0 && (entry = readdir(listing)) != NULL) {
-        if (fnmatch(".drx-[0-9]*-[0-9]*-[0-9]*.tmp", entry->d_name, 0) == 0 &&
+        if (is_temporary_name(entry->d_name) &&
             fstatat(descriptor, entry->d_name, &status, 0) == 0 &&
             status.st_mtime < time(NULL) - HOUR)
             unlinkat(descriptor, entry->d_name, 0);
