@@ -135,6 +135,15 @@ def test_write_file_shapes_and_links(drx):
     assert np.load(drx.folder / "real.npy").tolist() == [[[1, 2, 3]], [[4, 5, 6]]]
 
 
+def test_a_link_to_a_file_that_is_yet_to_be_written(drx):
+    (drx.folder / "links").mkdir()
+    (drx.folder / "first.bin").symlink_to("links/second.bin")
+    (drx.folder / "links/second.bin").symlink_to("../results/real.bin")
+    drx.run(job({"A": buffer([1, 2], "INT8")}, write("A", "first.bin")))
+    assert (drx.folder / "first.bin").is_symlink()
+    assert (drx.folder / "results/real.bin").read_bytes() == b"\1\2"
+
+
 def test_a_file_is_replaced_and_never_rewritten(drx):
     target = drx.folder / "a.bin"
     target.write_text("old")

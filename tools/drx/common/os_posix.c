@@ -56,8 +56,20 @@ bool path_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+/* Unlike resolve(), this follows a link whose file does not exist yet. */
+static const char *follow_links(const char *path)
+{
+    enum { MOST_LINKS = 40 }; /* as in Linux */
+    char target[PATH_MAX];
+    ssize_t length;
+    for (int i = 0; i < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++)
+        path = path_join(path_folder(path), pool_format("%.*s", (int)length, target));
+    return path;
+}
+
 static const char *canonical(const char *path)
 {
+    path = follow_links(path);
     const char *folder = path_folder(path);
     return resolve(path, path_join(resolve(*folder ? folder : ".", folder), path + strlen(folder)));
 }
@@ -255,9 +267,9 @@ bool output_open(const char *place, const char *path, struct output *output)
         return output->file || cannot(place, "write", path);
     }
 
-    if (!make_folders(place, path))
+    output->path = exists ? resolve(path, path) : follow_links(path); /* a link stays a link */
+    if (!make_folders(place, output->path))
         return false;
-    output->path = resolve(path, path); /* a link stays a link */
     const char *folder = path_folder(output->path);
     remove_leftovers(*folder ? folder : ".");
     static unsigned opened;
