@@ -46,7 +46,7 @@ def test_many_tensors_fit(capped, as_graph):
 
 
 def test_nesting(refusal):
-    assert "deep" in refusal(b'{"resources": ' + b"[" * 1000000)
+    assert "the limit is 32" in refusal(b'{"resources": ' + b"[" * 1000000)
 
 
 def texture(**fields):
@@ -73,6 +73,13 @@ def test_frames(drx):
     (drx.folder / "a.hlsl").write_text("[numthreads(1, 1, 1)] void main() {}")
     result = drx("run", "a.hlsl", "--groups", 1, "--frames", 65537, status=1)
     assert "from 1 to 65536" in result.stderr
+
+
+def test_a_results_size(drx):
+    source = "RWStructuredBuffer<float2> Y; [numthreads(1, 1, 1)] void main() { Y[0] = 1; }"
+    (drx.folder / "a.hlsl").write_text(source)
+    result = drx("run", "a.hlsl", "--out", "Y=y.npy:65536x65536", status=1)
+    assert f"over the limit of {(2**32 - 1) // 2 - 1} elements" in result.stderr
 
 
 def test_an_images_side(refusal, drx):

@@ -192,7 +192,7 @@ def test_expected_values_are_not_the_starting_ones(drx):
         ("In=1", 1, "add Scale=VALUE"),
         ("Scale=1 --threads 1", 1, "add In=FILE"),
         ("In=1,x Scale=1", 1, "In: must be a number"),
-        ("In=1 Scale=1 --out Out=a.npy:4000000000x4", 1, "Out: its size is more than"),
+        ("In=1 Scale=1 --out Out=a.npy:4000000000x4", 1, "Out: its size is over the limit"),
         ("In=1 Scale=1 --expect Out=1 --absolute -1", 2, "--absolute takes a number"),
         ("In=gone.npy Scale=1", 1, "In: there is no file 'gone.npy'"),
         ("In=1 Scale=1 --out In=a.npy", 1, "read-only"),

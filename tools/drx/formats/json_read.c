@@ -169,6 +169,8 @@ static const char *explain(const struct copy *copy, enum json_tokener_error erro
     case json_tokener_continue:
     case json_tokener_error_parse_eof:
         return "the file ends before the JSON does; a bracket, string or comment is not closed";
+    case json_tokener_error_depth:
+        return pool_format("nesting too deep; the limit is %d arrays and objects", MAX_DEPTH);
     case json_tokener_error_parse_string:
         return "a string has an unknown escape; write a backslash as \\\\";
     case json_tokener_error_parse_utf8_string:

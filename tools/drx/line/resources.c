@@ -282,7 +282,8 @@ static bool make_buffer(struct job *job, struct bound *bound, const struct word 
     if (!source && element.size && !need_size(slot->name, bound->shape))
         return false;
     if (!source && product(bound->shape) >= most_elements(&element))
-        return fail(slot->name, "its size is more than a buffer holds");
+        return fail(slot->name, "its size is over the limit of %" PRIu64 " elements",
+                    most_elements(&element) - 1);
 
     json_object *json = new_object();
     json_put_text(json, "initialValuesDataType", element.type ? element.type->name : NULL);
