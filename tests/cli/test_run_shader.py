@@ -27,6 +27,21 @@ def test_small_results_are_printed(drx):
     assert printed(run(drx, SCALE, "In=null Scale=2 --threads 2").stdout) == ["0, 0"]
 
 
+@pytest.mark.parametrize(("entry", "result"), [("whole", "6"), ("real", "6.5")])
+@pytest.mark.parametrize("line", ["{In}=3 Scale=2 --out {Out}", "t0=3 Scale=2 --out u0"])
+def test_a_shared_name_or_register_has_the_type_in_use(drx, entry, result, line):
+    source = """
+    struct A { uint Scale; }; ConstantBuffer<A> Whole;
+    struct B { float Scale; }; ConstantBuffer<B> Real;
+    StructuredBuffer<uint> wholeIn : register(t0); RWStructuredBuffer<uint> wholeOut : register(u0);
+    StructuredBuffer<float> realIn : register(t0); RWStructuredBuffer<float> realOut : register(u0);
+    [numthreads(1, 1, 1)] void whole() { wholeOut[0] = wholeIn[0] * Whole.Scale; }
+    [numthreads(1, 1, 1)] void real() { realOut[0] = realIn[0] * Real.Scale + 0.5; }
+    """
+    line = line.format(In=f"{entry}In", Out=f"{entry}Out")
+    assert printed(run(drx, source, f"-E {entry} {line}").stdout) == [result]
+
+
 def test_grid_flags(drx):
     line = "In=1,2,3,4,5,6 Scale=2 --groups 1"
     assert printed(run(drx, SCALE, line).stdout) == ["2, 4, 6, 8, 0, 0"]

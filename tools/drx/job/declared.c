@@ -23,7 +23,7 @@ const drx_resource_info *program_resource(struct program program, uint32_t index
                          : drx_shader_resource(program.shader, index);
 }
 
-/* As the library reads "t3" and "u1, space2". */
+/* As the library reads "t3" and "u1, space2". Entry points may share one; that in use wins. */
 static const drx_resource_info *find_register(struct program program, const char *name)
 {
     if (!*name || !isdigit((unsigned char)name[1]))
@@ -33,14 +33,18 @@ static const drx_resource_info *find_register(struct program program, const char
     const char *number = skip_prefix(end + strspn(end, ", "), "space");
     if (*end == ',' && isdigit((unsigned char)*number))
         space = strtoul(number, &end, 10);
+    const drx_resource_info *unused = NULL;
     for (uint32_t i = 0; !*end && program_resource(program, i); i++) {
         const drx_resource_info *at = program_resource(program, i);
-        if (at->register_class == *name && at->register_space == space &&
-            index >= at->register_index &&
-            (!at->array_size || index - at->register_index < at->array_size))
+        if (at->register_class != *name || at->register_space != space ||
+            index < at->register_index ||
+            (at->array_size && index - at->register_index >= at->array_size))
+            continue;
+        if (at->access)
             return at;
+        unused = unused ? unused : at;
     }
-    return NULL;
+    return unused;
 }
 
 /* The structures that hold constants: each constant buffer's, then the push constants'. */
@@ -196,17 +200,29 @@ static const drx_member_info *find_qualified(struct program program, const char 
     return top && top->index == structure->index ? follow(top->member, later_steps(rest)) : NULL;
 }
 
+/* A path that starts with a member. As in the library, one in use wins over one that is not. */
+static const drx_member_info *find_unqualified(struct program program, const char *name)
+{
+    const drx_member_info *unused = NULL;
+    const char *step = first_step(name);
+    for (const struct declared_name *top = find_name(program, NAME_MEMBER, step, 0); top;
+         top = find_name(program, NAME_MEMBER, step, top->index + 1)) {
+        const drx_member_info *found = follow(top->member, later_steps(name));
+        const drx_resource_info *resource = program_resource(program, top->index);
+        if (found && (!resource || resource->access))
+            return found;
+        unused = unused ? unused : found;
+    }
+    return unused;
+}
+
 const drx_member_info *program_find_constant(struct program program, const char *name)
 {
     const drx_member_info *found = NULL;
     /* A resource's own name may hold dots and brackets. */
     for (const char *end = strpbrk(name, ".["); end && !found; end = strpbrk(end + 1, ".["))
         found = find_qualified(program, name, (size_t)(end - name));
-    const char *step = first_step(name);
-    for (const struct declared_name *top = find_name(program, NAME_MEMBER, step, 0); top && !found;
-         top = find_name(program, NAME_MEMBER, step, top->index + 1))
-        found = follow(top->member, later_steps(name));
-    return found;
+    return found ? found : find_unqualified(program, name);
 }
 
 const drx_resource_info *program_find_resource(struct program program, const char *name)
