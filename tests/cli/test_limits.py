@@ -49,6 +49,12 @@ def test_nesting(refusal):
     assert "the limit is 32" in refusal(b'{"resources": ' + b"[" * 1000000)
 
 
+def test_a_jobs_bytes(drx):
+    with open(drx.folder / "job.json", "wb") as file:
+        file.truncate(2**30 + 1)
+    assert "limit of 1 GiB" in drx("run", "job.json", status=1).stderr
+
+
 def texture(**fields):
     return {"texture": {"format": "R32G32B32A32_FLOAT", **fields}}
 

@@ -21,6 +21,9 @@ bool path_is_folder(const char *path);
 /** Whether writing to `a` would replace `b`. Neither need exist. */
 bool path_same_file(const char *a, const char *b);
 
+/** The bytes of a file; 0 for a pipe, or if there is none. */
+uint64_t path_size(const char *path);
+
 /** When the file or folder last changed, in nanoseconds of the wall clock; 0 if there is none. */
 int64_t path_changed_ns(const char *path);
 int64_t wall_clock_ns(void);

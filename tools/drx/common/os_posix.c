@@ -56,6 +56,12 @@ bool path_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+uint64_t path_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
 /* Unlike resolve(), this follows a link whose file does not exist yet. */
 static const char *follow_links(const char *path)
 {

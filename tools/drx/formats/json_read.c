@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -203,13 +202,18 @@ static json_object *parse_copy(const char *path, const struct copy *copy)
     return NULL;
 }
 
+/* json-c counts in an int, and the copy may be a tenth longer than the file. */
+static bool check_size(const char *path, uint64_t size)
+{
+    return size <= 1 << 30 ||
+           fail(path, "the file is over JSON's limit of 1 GiB; keep values in a .npy file");
+}
+
 static json_object *parse_text(const char *path, const char *text, size_t size)
 {
     size_t capacity = size + 2 * (size / SHORTEST_WIDE_INTEGER) + 1;
-    if (capacity >= INT_MAX) {
-        report(path, "the file is too large for JSON; keep values in a .npy file");
+    if (!check_size(path, size))
         return NULL;
-    }
     if (memchr(text, '\0', size)) {
         report(path,
                "the file is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do");
@@ -238,7 +242,7 @@ static json_object *parse_text(const char *path, const char *text, size_t size)
 json_object *json_read_file(const char *path)
 {
     size_t size = 0;
-    char *text = input_read_text(path, &size);
+    char *text = check_size(path, path_size(path)) ? input_read_text(path, &size) : NULL;
     json_object *root = text ? parse_text(path, text, size) : NULL;
     free(text);
     return root;
