@@ -41,8 +41,10 @@ drx_status drx_buffer_latch(drx_buffer *buffer, uint64_t offset, uint64_t key, c
 drx_device *drx_list_device(const drx_list *list);
 
 /* The resource that a binding's name means in the kernel's shader; NULL, with the error text, if
- * none. The push constants answer with a resource that has no name. */
-const drx_resource_info *drx_kernel_find(const drx_kernel *kernel, const drx_binding *binding);
+ * none. The push constants answer with a resource that has no name. `*member` is the constant in it
+ * that the name means, or NULL for the whole. */
+const drx_resource_info *drx_kernel_find(const drx_kernel *kernel, const drx_binding *binding,
+                                         const drx_member_info **member);
 
 /* The inverse of drx_buffer_as_dml(); NULL for NULL, and for a cast drx_buffer or a COM object. */
 drx_buffer *drx_buffer_from_dml(struct ID3D12Resource *resource);

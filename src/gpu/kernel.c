@@ -162,12 +162,14 @@ const drx_shader *drx_kernel_shader(const drx_kernel *kernel)
     return kernel ? drx_shader_origin(kernel->shader) : NULL;
 }
 
-const drx_resource_info *drx_kernel_find(const drx_kernel *kernel, const drx_binding *binding)
+const drx_resource_info *drx_kernel_find(const drx_kernel *kernel, const drx_binding *binding,
+                                         const drx_member_info **member)
 {
     static const drx_resource_info push_constants = {.name = "", .access = DRX_ACCESS_READ};
     drx_named target;
     if (drx_names_find(&kernel->names, binding->name, binding->index, &target) != DRX_OK)
         return NULL;
+    *member = target.member;
     return target.resource == DRX_PUSH_CONSTANTS
                ? &push_constants
                : drx_shader_resource(drx_shader_origin(kernel->shader), target.resource);

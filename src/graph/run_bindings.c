@@ -2,6 +2,8 @@
 #include "gpu/handles.h"
 #include "graph/run.h"
 
+#include <string.h>
+
 /* As compare_watches() in graph_inputs.glsl reads it. */
 typedef struct watch {
     uint64_t address, value;
@@ -28,21 +30,39 @@ static drx_status fail_unknown(const drx_model *model, const char *name)
     return DRX_INVALID_ARGUMENT;
 }
 
+/* A constant's bytes go to every node that has the name, so those that read it must agree. */
+static drx_status check_name(const drx_work_graph *graph, const drx_binding *binding)
+{
+    bool is_known = false;
+    const char *type = NULL, *holder = NULL;
+    drx_error_set("there is no such resource or constant");
+    for (uint32_t node = 0; node < graph->model->info.node_count; node++) {
+        const drx_member_info *member = NULL;
+        const drx_resource_info *resource = drx_kernel_find(graph->kernels[node], binding, &member);
+        is_known |= resource != NULL;
+        if (!resource || !member || !resource->access)
+            continue;
+        if (type && strcmp(type, member->type_name) != 0)
+            return drx_fail(DRX_INVALID_ARGUMENT,
+                            "binding '%s': nodes read it as %s in '%s' and as %s in '%s'; write "
+                            "'BUFFER.%s', or give them different names",
+                            binding->name, type, holder, member->type_name, resource->name,
+                            binding->name);
+        type = member->type_name;
+        holder = resource->name;
+    }
+    return is_known ? DRX_OK : fail_unknown(graph->model, binding->name);
+}
+
 static drx_status read_given(binder *b)
 {
     const drx_graph_run_desc *desc = &b->run->desc;
-    const drx_work_graph *graph = b->run->graph;
     b->given = drx_arena_alloc(&b->run->arena, desc->binding_count, sizeof *b->given);
     if (!b->given)
         return drx_fail_memory();
     for (uint32_t i = 0; i < desc->binding_count; i++) {
         DRX_TRY(drx_binding_read(desc->bindings, desc->binding_stride, i, &b->given[i]));
-        drx_error_set("there is no such resource or constant");
-        const drx_resource_info *found = NULL;
-        for (uint32_t node = 0; !found && node < graph->model->info.node_count; node++)
-            found = drx_kernel_find(graph->kernels[node], &b->given[i]);
-        if (!found)
-            return fail_unknown(graph->model, b->given[i].name);
+        DRX_TRY(check_name(b->run->graph, &b->given[i]));
     }
     return DRX_OK;
 }
@@ -116,7 +136,8 @@ static drx_status gather(binder *b, const drx_node *node)
     b->node.count = 0;
     DRX_TRY(add_memory(b, DRX_GRAPH_PREFIX "launch", 0, 4ULL * DRX_BLOCK_WORDS));
     for (uint32_t i = 0; i < run->desc.binding_count; i++) {
-        const drx_resource_info *resource = drx_kernel_find(kernel, &b->given[i]);
+        const drx_member_info *member;
+        const drx_resource_info *resource = drx_kernel_find(kernel, &b->given[i], &member);
         if (resource && !local_source(b, node, resource))
             DRX_TRY(add(b, b->given[i]));
     }

@@ -235,3 +235,15 @@ def test_a_nodes_fault_names_its_place_once(drx):
     )
     result = drx("run", "f.hlsl", "--entry", "A", status=1)
     assert "\nf.hlsl:1: node 'A': output 'B': too many records" in "\n" + result.stderr
+
+
+def test_a_constant_of_two_types_needs_its_buffers_name(drx):
+    source = f"""struct A {{ uint x; }}; struct B {{ float x; }};
+    ConstantBuffer<A> U; ConstantBuffer<B> W; RWStructuredBuffer<float> Y;
+    {THREAD} void N() {{ Y[0] = U.x; }}
+    {THREAD} void M() {{ Y[1] = W.x; }}"""
+    line = "run --entry N --entry M --out Y=-:2"
+    assert printed(command(drx, source, f"{line} U.x=2 W.x=3.5").stdout) == ["2, 3.5"]
+    error = command(drx, source, f"{line} x=2", status=1).stderr
+    assert "as uint in 'U'" in error
+    assert "as float in 'W'" in error
