@@ -61,7 +61,9 @@ typedef struct drx_file_info {
 /* False where nothing can be found at `path`. Sets no error text. */
 bool drx_os_file_info(const char *path, drx_file_info *info);
 
-/* Appends the file's bytes. */
+enum { DRX_OS_FILE_MIB = 256 };
+
+/* Appends the file's bytes. One of more than DRX_OS_FILE_MIB is refused, as it may have no end. */
 drx_status drx_os_read_file(const char *path, drx_text *contents);
 
 /* Replaces the file whole or not at all, by way of a neighbour whose name extends its own.

@@ -199,9 +199,13 @@ drx_status drx_os_read_file(const char *path, drx_text *contents)
     if (!file)
         return fail_errno("open", path);
     char block[16384];
-    while (!contents->failed && !feof(file) && !ferror(file))
+    const size_t most = contents->size + ((size_t)DRX_OS_FILE_MIB << 20);
+    while (!contents->failed && !feof(file) && !ferror(file) && contents->size <= most)
         drx_text_append(contents, block, fread(block, 1, sizeof block, file));
     drx_status status = ferror(file) ? fail_errno("read", path) : drx_text_status(contents);
+    if (status == DRX_OK && contents->size > most)
+        status = drx_fail(DRX_UNSUPPORTED, "'%s' is over the limit of %d MiB for a file", path,
+                          DRX_OS_FILE_MIB);
     fclose(file);
     return status;
 }

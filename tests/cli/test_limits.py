@@ -106,3 +106,13 @@ def test_an_arrays_header(refusal, drx):
     start = b"\x93NUMPY\2\0" + struct.pack("<I", len(text))
     (drx.folder / "a.npy").write_bytes(start + text + bytes(4))
     assert "the limit is 1048576" in refusal(job({"A": from_file("a.npy")}))
+
+
+@pytest.mark.parametrize("name", ["large.hlsl", "a.hlsl", "a.comp"])
+def test_a_shaders_file(refusal, drx, name):
+    with (drx.folder / "large.hlsl").open("wb") as file:
+        file.truncate(3 << 30)
+    (drx.folder / "a.hlsl").write_text('#include "large.hlsl"\n')
+    (drx.folder / "a.comp").write_text('#version 460\n#include "large.hlsl"\n')
+    shader = {"type": "glsl" if name == "a.comp" else "hlsl", "sourcePath": name}
+    assert "large.hlsl' is over the limit of 256 MiB" in refusal(job({}, s=shader))

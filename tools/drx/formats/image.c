@@ -20,8 +20,10 @@ bool image_allocate(const char *place, const char *path, struct image *image)
     if (image->width > MAX_SIDE || image->height > MAX_SIDE)
         return fail(place, "'%s' is %" PRIu32 "x%" PRIu32 "; a side may have at most %d pixels",
                     path, image->width, image->height, MAX_SIDE);
-    image->pixels = allocated(calloc(image->height, image_row_size(image)));
-    return true;
+    image->pixels = calloc(image->height, image_row_size(image));
+    return image->pixels ||
+           fail(place, "'%s': out of memory for its %" PRIu32 "x%" PRIu32 " pixels", path,
+                image->width, image->height);
 }
 
 bool image_read(const char *place, const char *path, struct image *out)
