@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from conftest import build_preload, files
 from images import write_png
-from jobs import expect, from_file, job, write
+from jobs import expect, from_file, job, write, zeros
 
 LIMIT = 200
 SHADER = "RWStructuredBuffer<float> Y; [numthreads(1, 1, 1)] void main() { Y[0] = 2.5; }"
@@ -227,3 +227,9 @@ def test_tuning_table(drx, cut, late_full_disk):
         os.utime(path, (0, 0))
     late_full_disk(*line)
     assert files(stored.parent) == {stored: before}
+
+
+def test_a_job_does_not_replace_itself(drx):
+    whole = job({"A": zeros(4)}, {"type": "writeFile", "resource": "A", "targetPath": "./job.json"})
+    drx.refuses(whole, "targetPath", "the job's own file")
+    assert "writeFile" in (drx.folder / "job.json").read_text()

@@ -85,6 +85,8 @@ static bool read_write_file(const struct job *job, const struct node *node, stru
         return false;
     write->path = path_absolute(path_join(job->options.output_folder, write->path));
     write->size = is_texture ? contents->size : contents->resource->stated_size;
+    if (job->path && path_same_file(write->path, job->path))
+        return node_fail(&target, "'%s' is the job's own file", write->path);
     if (!output_check(node_place(&target), write->path))
         return false;
     if (is_image && !is_texture)

@@ -167,6 +167,7 @@ bool job_read(struct job *job, const char *path)
     else if (!path_exists(path) && path_exists(path_join(job->options.input_folder, path)))
         path = path_join(job->options.input_folder, path);
     watch_add(path);
+    job->path = path;
     job->json = json_read_file(path);
     if (!job->json)
         return false;

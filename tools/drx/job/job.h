@@ -30,6 +30,7 @@ struct program {
 
 struct job {
     struct job_options options;
+    const char *path;  /* NULL where a command line stands for the file */
     json_object *json; /* owns the names below */
     drx_device *device;
     struct program program; /* borrowed; where set, it stands for a dispatchable's source */
