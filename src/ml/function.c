@@ -24,12 +24,16 @@ static drx_status fail_unknown_name(const drx_dispatchable *op, const char *name
     return DRX_INVALID_ARGUMENT;
 }
 
+/* `likely` is the port to try first, which spares a long array in its own order the search. */
 static drx_status sort_binding(const drx_dispatchable *op, const drx_binding *binding,
-                               drx_binding *by_port)
+                               drx_binding *by_port, uint32_t *likely)
 {
     char element[128];
     snprintf(element, sizeof element, "%s[%" PRIu32 "]", binding->name, binding->index);
-    uint32_t port = 0;
+    const char *exact = binding->index ? element : binding->name;
+    bool is_next =
+        *likely < drx_temporary_port(op) && strcmp(op->ports[*likely].operand.name, exact) == 0;
+    uint32_t port = is_next ? *likely : 0;
     while (port < drx_temporary_port(op) && strcmp(op->ports[port].operand.name, element) != 0 &&
            (binding->index || strcmp(op->ports[port].operand.name, binding->name) != 0))
         port++;
@@ -50,6 +54,7 @@ static drx_status sort_binding(const drx_dispatchable *op, const drx_binding *bi
                         "%s: only an OWNED_BY_DML tensor can be given as `data`; bind a `buffer`",
                         binding->name);
     by_port[port] = *binding;
+    *likely = port + 1;
     return DRX_OK;
 }
 
@@ -63,11 +68,11 @@ static drx_status sort_bindings(const drx_dispatchable *op, const drx_binding *b
         return drx_fail_memory();
     if (count && !bindings)
         return drx_fail(DRX_INVALID_ARGUMENT, "%s: `bindings` is NULL", op->name);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0, likely = 0; i < count; i++) {
         drx_binding binding;
         drx_status status = drx_binding_read(bindings, stride, i, &binding);
         if (status == DRX_OK)
-            status = sort_binding(op, &binding, *by_port);
+            status = sort_binding(op, &binding, *by_port, &likely);
         if (status != DRX_OK)
             return drx_annotate(status, "%s", op->name);
     }

@@ -100,7 +100,7 @@ static drx_status check_together(const drx_dispatchable *self, const drx_bound *
             return drx_fail(DRX_INVALID_ARGUMENT, "%s: %s is not bound; it needs %" PRIu64 " bytes",
                             self->name, self->ports[b].operand.name,
                             self->ports[b].operand.total_bytes);
-        for (uint32_t a = 0; a < b; a++) {
+        for (uint32_t a = 0; b >= self->input_count && a < b; a++) { /* inputs may overlap */
             bool shared = is_used(&self->ports[a]) && bound[a].buffer == bound[b].buffer;
             const char *rule = shared ? broken_rule(self, bound, a, b) : NULL;
             if (rule)
