@@ -27,8 +27,13 @@ static drx_node_body body_of(drx_front *front, const drx_syntax *function)
 
 void drx_find_bodies(drx_front *front, drx_hlsl_node *nodes)
 {
-    for (size_t i = 0; i < front->nodes.count; i++)
-        nodes[i].body = body_of(front, front->nodes.items[i].function);
+    for (size_t i = 0, done = 0; i < front->nodes.count; i++) {
+        const drx_node_body body = body_of(front, front->nodes.items[i].function);
+        if (body.start < done) /* they are cut out in order */
+            continue;
+        nodes[i].body = body;
+        done = body.end;
+    }
     for (size_t t = 0; t < front->tree.count; t++) {
         const drx_syntax *use = &front->tree.items[t];
         if (!drx_syntax_is(use, "DeclRefExpr") ||

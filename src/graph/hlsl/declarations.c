@@ -76,7 +76,8 @@ static const drx_syntax *callee(const drx_front *front, const drx_syntax *call, 
 static bool stays_string(const drx_front *front, const drx_syntax *literal)
 {
     const drx_syntax *user = parent_of(literal);
-    while (drx_syntax_is(user, "ImplicitCastExpr") || drx_syntax_is(user, "ParenExpr"))
+    while (user->up &&
+           (drx_syntax_is(user, "ImplicitCastExpr") || drx_syntax_is(user, "ParenExpr")))
         user = parent_of(user);
     return callee(front, user, "printf") ||
            (drx_syntax_is(user, "VarDecl") && drx_span_is(drx_type_of(user), "string"));
@@ -150,7 +151,7 @@ static void replace_barrier(drx_front *front, const drx_syntax *call, const drx_
         is_declared(front, function))
         return;
     drx_last_token(front, function)->replacement = DRX_GRAPH_PREFIX "barrier";
-    if (is_flags(drx_type_of(memory)))
+    if (is_flags(drx_type_of(memory)) || !drx_last_token(front, memory)->length)
         return;
     drx_last_token(front, function)[1].replacement = "((";
     drx_last_token(front, memory)[1].replacement = ", ALL_MEMORY),";

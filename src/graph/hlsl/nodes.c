@@ -200,6 +200,20 @@ static drx_status name_ports(drx_front *front, drx_found_node *node)
     return DRX_OK;
 }
 
+/* Linking relies on each output's name, and on the index of the one whose budget it shares. */
+static drx_status check_outputs(drx_front *front, const drx_found_node *node)
+{
+    const drx_node_decl *decl = &node->decl;
+    bool agree = node->port_count - decl->has_input == decl->output_count;
+    for (uint32_t i = 0; agree && i < decl->output_count; i++)
+        agree = decl->outputs[i].shared_with == DRX_NO_INDEX ||
+                decl->outputs[i].shared_with < decl->output_count;
+    if (agree)
+        return DRX_OK;
+    return drx_front_refuse(front, drx_name_token(front, node->function),
+                            "DXC describes an output that node '%s' does not have", decl->function);
+}
+
 static drx_status add_node(drx_front *front, const drx_syntax *function, uint32_t row)
 {
     const drx_text *data = &front->runtime_data;
@@ -222,7 +236,8 @@ static drx_status add_node(drx_front *front, const drx_syntax *function, uint32_
         return drx_front_refuse(front, name,
                                 "node '%s' is not a broadcasting, coalescing or thread node",
                                 decl->function);
-    return name_ports(front, node);
+    DRX_TRY(name_ports(front, node));
+    return check_outputs(front, node);
 }
 
 /* The rows are mostly in the source's order, so the search starts at the last one found. */

@@ -170,6 +170,10 @@ static drx_status take_resource(drx_front *front, const drx_resource_info *resou
 {
     if (drx_starts_with(resource->name, DRX_RECORDS_PREFIX)) {
         size_t number = strtoul(resource->name + strlen(DRX_RECORDS_PREFIX), NULL, 10);
+        if (number / DRX_USE_COUNT >= front->records.count ||
+            !drx_member_child(resource->layout, 0))
+            return drx_fail(DRX_UNSUPPORTED, "%s: DXC's buffer '%s' is of no record type",
+                            front->name, resource->name);
         drx_record *record = &front->records.items[number / DRX_USE_COUNT];
         bool wanted = record->first_use && number % DRX_USE_COUNT == DRX_USE_WRITE;
         return wanted ? take_layout(front, resource, record) : DRX_OK;
