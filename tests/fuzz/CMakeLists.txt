@@ -12,12 +12,21 @@ endif()
 
 file(GLOB command CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/drx/common/*.c
     ${PROJECT_SOURCE_DIR}/tools/drx/formats/*.c ${PROJECT_SOURCE_DIR}/tools/drx/job/*.c
-    ${PROJECT_SOURCE_DIR}/tools/drx/shader/*.c)
-add_executable(fuzzer ${command})
+    ${PROJECT_SOURCE_DIR}/tools/drx/line/*.c ${PROJECT_SOURCE_DIR}/tools/drx/shader/*.c)
+add_executable(fuzzer ${command} ${PROJECT_SOURCE_DIR}/tools/drx/devices.c
+    ${PROJECT_SOURCE_DIR}/tools/drx/run.c)
 target_include_directories(fuzzer SYSTEM PRIVATE ${DRX_PNG_INCLUDE})
 target_link_libraries(fuzzer PRIVATE fuzz_targets directrix_internal ${DRX_PNG_LIBRARY} JPEG::JPEG)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-foreach(name drx_cache_get drx_device_get_info drx_device_matrices drx_program_create path_exists)
+foreach(name drx_arena_alloc drx_arena_copy drx_arena_strdup drx_cache_get drx_compile_lowered
+    drx_device_get_info drx_device_matrices drx_grow drx_listing_read drx_program_create
+    drx_root_signature_read graph_compile_watched node_path output_open path_exists
+    shader_compile_watched timing_run)
     target_link_options(fuzzer PRIVATE LINKER:--wrap=${name})
+endforeach()
+foreach(name drx_buffer_create drx_device_create drx_device_release drx_function_create
+    drx_kernel_create drx_kernel_release drx_list_call drx_list_dispatch drx_list_run_graph
+    drx_texture_create drx_work_graph_release)
+    target_compile_definitions(fuzzer PRIVATE ${name}=stand_in_${name})
 endforeach()
 add_dependencies(fuzzer drx-compiler)

@@ -1,40 +1,59 @@
-/* The files that the command reads. A job is only read: it gets no device and runs no command. */
+/* drx run, of a job file or of a shader with its words, and the .npy files that it reads. */
 #include "fuzz.h"
 
 #include "formats/npy.h"
 #include "job/job.h"
+#include "subcommands.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LOADED_BYTES = 1 << 16 };
+enum { MAX_WORDS = 64 };
 
-bool ORIGINAL(path_exists)(const char *path);
-
-/* A job can name only the files in the working folder. */
-bool REPLACEMENT(path_exists)(const char *path) /* NOLINT(misc-use-internal-linkage) */
+static void run(int count, char **words)
 {
-    return *path != '/' && !strstr(path, "..") && ORIGINAL(path_exists)(path);
+    fuzz_stand_ins_reset();
+    int status = run_main(count, words);
+    EXPECT(status == EXIT_DONE || status == EXIT_FAILED || status == EXIT_USAGE);
+    pool_release();
 }
 
-static void read_job(const char *path)
+/* False unless the first line names a shader. Each further line is a word. */
+static bool run_line(const uint8_t *data, size_t size)
 {
-    struct job job = {.options.output_folder = ""};
-    if (job_read(&job, path)) {
-        for (size_t i = 0; i < job.resource_count; i++) {
-            const struct values *values = &job.resources[i].values;
-            if (values->size && values->size <= MAX_LOADED_BYTES)
-                free(values_load(values));
-        }
+    char *words[MAX_WORDS + 1] = {"run"}, *rest = memcpy(pool_alloc(size + 1, 1), data, size);
+    bool ends = !strstr(rest, "--watch");
+    int count = 1;
+    for (; *rest && count < MAX_WORDS; rest += *rest == '\n') {
+        int length = (int)strcspn(rest, "\n");
+        words[count++] = pool_format("%.*s", length, rest);
+        rest += length;
     }
-    job_release(&job);
+    bool is_line = count > 1 && fuzz_is_program(words[1]);
+    if (is_line && ends)
+        run(count, words);
     pool_release();
+    return is_line;
 }
 
 void fuzz_job(const uint8_t *data, size_t size)
 {
+    if (!size || run_line(data, size))
+        return;
     fuzz_write("input.json", data, size);
-    read_job("input.json");
+    run(2, (char *[]){"run", "input.json", NULL});
+}
+
+static void load_values(const char *path)
+{
+    struct job job = {.options.output_folder = ""};
+    if (job_read(&job, path)) {
+        const struct values *values = &job.resources[0].values;
+        if (values->size && values->size <= MAX_RESOURCE_BYTES)
+            free(values_load(values));
+    }
+    job_release(&job);
+    pool_release();
 }
 
 void fuzz_npy(const uint8_t *data, size_t size)
@@ -50,5 +69,5 @@ void fuzz_npy(const uint8_t *data, size_t size)
     if (npy_read_header(NULL, "input.npy", file, size, &header))
         EXPECT(header.data_offset <= size && header.data_size <= size - header.data_offset);
     fclose(file);
-    read_job("input.json");
+    load_values("input.json");
 }

@@ -1,4 +1,4 @@
-/* libFuzzer's entry points. */
+/* libFuzzer's entry points, and what all targets share. */
 #include "fuzz.h"
 
 #include <stdio.h>
@@ -6,29 +6,32 @@
 #include <string.h>
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+void __sanitizer_report_error_summary(const char *text); /* NOLINT(bugprone-reserved-identifier) */
 
 static const struct target {
     const char *option;
     fuzz_target *run;
     fuzz_mutator *mutate; /* NULL for libFuzzer's own */
 } targets[] = {
-    {"--target=cache", fuzz_cache, NULL},
+    {"--target=cache", fuzz_cache, mutate_fields},
     {"--target=graph", fuzz_graph, NULL},
     {"--target=job", fuzz_job, mutate_words},
-    {"--target=nodes", fuzz_nodes, mutate_source},
+    {"--target=nodes", fuzz_nodes, mutate_nodes},
     {"--target=npy", fuzz_npy, NULL},
     {"--target=operator", fuzz_operator, NULL},
     {"--target=spirv", fuzz_spirv, mutate_instructions},
-    {"--target=tuning", fuzz_tuning, mutate_words},
+    {"--target=text", fuzz_text, mutate_fields},
 };
 
 static const struct target *chosen;
 
 void fuzz_fail(const char *file, int line, const char *condition)
 {
-    /* stderr is closed to the parsers' messages, and stdout is not. */
-    printf("%s:%d: expected %s; the last error was: %s\n", file, line, condition, drx_last_error());
-    fflush(stdout);
+    /* stdout and stderr are closed to the parsers' messages, and the sanitizers' output is not. */
+    drx_text text = {0};
+    drx_text_printf(&text, "%s:%d: expected %s; the last error was: %s", file, line, condition,
+                    drx_last_error());
+    __sanitizer_report_error_summary(drx_text_string(&text));
     abort();
 }
 
@@ -37,6 +40,23 @@ void fuzz_write(const char *name, const void *data, size_t size)
     remove(name); /* ext4 flushes a file that was truncated, which is slow */
     FILE *file = fopen(name, "wb");
     EXPECT(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+}
+
+drx_device *fuzz_device(void)
+{
+    static drx_device *device;
+    if (!device)
+        EXPECT(drx_device_create(DRX_DESC(drx_device_desc, .flags = DRX_DEVICE_DEPTH_TEXTURES),
+                                 &device) == DRX_OK);
+    return device;
+}
+
+drx_shader *fuzz_shader(const char *path)
+{
+    drx_shader *shader;
+    EXPECT(drx_shader_compile(DRX_DESC(drx_shader_desc, .path = path, .flags = DRX_SHADER_ISOLATE),
+                              &shader) == DRX_OK);
+    return shader;
 }
 
 /* NOLINTBEGIN(misc-use-internal-linkage) */

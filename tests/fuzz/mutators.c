@@ -2,14 +2,15 @@
  * ours: json-c, DXC or SPIRV-Tools. */
 #include "fuzz.h"
 
-#include "base/common.h"
+#include "base/memory.h"
+#include "shader/spirv.h"
 
 #include <ctype.h>
 #include <string.h>
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
-enum { HEADER_BYTES = 20, MAX_PIECE = 512 };
+enum { HEADER_BYTES = 20, MAX_PIECE = 512, MAX_FIELDS = 16, MAX_GROWTH = 1024 };
 
 typedef struct span {
     size_t start, size;
@@ -67,7 +68,7 @@ static span pick_run(const uint8_t *data, size_t size, bool (*inside)(uint8_t), 
     return (span){start, end - start};
 }
 
-size_t mutate_source(uint8_t *data, size_t size, size_t room, unsigned seed)
+static size_t mutate_source(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
     static const char *const numbers[] = {
         "0",          "1",          "2",          "3",
@@ -81,7 +82,7 @@ size_t mutate_source(uint8_t *data, size_t size, size_t room, unsigned seed)
     span a = pick_run(data, size, inside, &seed), b = pick_run(data, size, inside, &seed);
     if (inside == in_line)
         return shuffle(data, size, room, a, b, &seed);
-    if (!a.size || !isdigit(data[a.start]))
+    if (!a.size || !isdigit(data[a.start]) || (b.size && isdigit(data[b.start])))
         return replace(data, size, room, a, data + b.start, b.size);
     const char *number = numbers[pick(&seed, DRX_COUNT(numbers))];
     return replace(data, size, room, a, number, strlen(number));
@@ -131,4 +132,55 @@ size_t mutate_instructions(uint8_t *data, size_t size, size_t room, unsigned see
         word_at(data, b.start + 4 + 4 * pick(&seed, b.size / 4 - 1)),
     };
     return replace(data, size, room, word, &values[pick(&seed, DRX_COUNT(values))], 4);
+}
+
+/* Tables of 32-bit words, such as DXIL's. */
+static size_t mutate_numbers(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    if (size < 4 || !pick(&seed, 4))
+        return LLVMFuzzerMutate(data, size, room);
+    span word = {4 * pick(&seed, size / 4), 4};
+    const uint32_t values[] = {
+        (uint32_t)pick(&seed, 16),
+        (uint32_t)((1ULL << pick(&seed, 33)) + pick(&seed, 3) - 1),
+        word_at(data, word.start) + (uint32_t)pick(&seed, 5) - 2,
+        word_at(data, word.start) ^ 1U << pick(&seed, 32),
+        word_at(data, 4 * pick(&seed, size / 4)),
+    };
+    return replace(data, size, room, word, &values[pick(&seed, DRX_COUNT(values))], 4);
+}
+
+static fuzz_mutator *mutator_for(const drx_text *field)
+{
+    if (field->size >= 4 && word_at((const uint8_t *)field->data, 0) == SpvMagicNumber)
+        return mutate_instructions;
+    return memchr(field->data, 0, field->size) ? mutate_numbers : mutate_words;
+}
+
+/* Changes one field in its own way. A short one is picked less often. */
+size_t mutate_fields(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    drx_text fields[MAX_FIELDS] = {0}, joined = {0};
+    size_t count = fuzz_split(data, size, fields, MAX_FIELDS);
+    if (!count || !pick(&seed, 64)) {
+        fuzz_free(fields, count);
+        return LLVMFuzzerMutate(data, size, room);
+    }
+    drx_text *field = &fields[pick(&seed, count)];
+    for (int tries = 0; tries < 4 && field->size < 16; tries++)
+        field = &fields[pick(&seed, count)];
+    size_t most = field->size + DRX_MIN(room - DRX_MIN(size, room), MAX_GROWTH);
+    uint8_t *bytes = drx_alloc(most, 1);
+    EXPECT(bytes);
+    memcpy(bytes, field->data, field->size);
+    size_t changed = most ? mutator_for(field)(bytes, field->size, most, seed) : 0;
+    drx_text_free(field);
+    drx_text_append(field, bytes, changed);
+    fuzz_join(fields, count, &joined);
+    size = DRX_MIN(joined.size, room);
+    memcpy(data, joined.data, size);
+    drx_free(bytes);
+    drx_text_free(&joined);
+    fuzz_free(fields, count);
+    return size;
 }

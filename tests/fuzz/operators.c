@@ -7,19 +7,21 @@
 
 enum { MAX_NODES = 8, MAX_EDGES = MAX_NODES * MAX_PORTS, MAX_CONSTANT_BYTES = 1 << 16 };
 
-static drx_device *device;
+static drx_device *device; /* NULL under the other targets, which get the real functions */
 static drx_matrix_units matrices;
 static drx_plan planned;
 static bool compiles_kernels; /* for few inputs, since it is slow */
 
 const drx_device_info *ORIGINAL(drx_device_get_info)(const drx_device *self);
+const drx_matrix_units *ORIGINAL(drx_device_matrices)(const drx_device *self);
+drx_status ORIGINAL(drx_program_create)(drx_device *self, drx_plan *plan, drx_program **out);
 
 /* NOLINTBEGIN(misc-use-internal-linkage) */
 const drx_device_info *REPLACEMENT(drx_device_get_info)(const drx_device *self)
 {
     static drx_device_info info;
-    if (!self)
-        return NULL;
+    if (!self || !device)
+        return ORIGINAL(drx_device_get_info)(self);
     info = *ORIGINAL(drx_device_get_info)(self);
     info.features = UINT64_MAX;
     if (matrices.wave_size) {
@@ -31,11 +33,13 @@ const drx_device_info *REPLACEMENT(drx_device_get_info)(const drx_device *self)
 
 const drx_matrix_units *REPLACEMENT(drx_device_matrices)(const drx_device *self)
 {
-    return &matrices;
+    return device ? &matrices : ORIGINAL(drx_device_matrices)(self);
 }
 
 drx_status REPLACEMENT(drx_program_create)(drx_device *self, drx_plan *plan, drx_program **out)
 {
+    if (!device)
+        return ORIGINAL(drx_program_create)(self, plan, out);
     planned = *plan;
     *plan = (drx_plan){0};
     *out = NULL;
@@ -51,8 +55,7 @@ static drx_operator_compile_desc start(maker *from)
         {true, 32, {16, 16, 16}, {16, 16, 32}, false, false, {0}, 0, 0},
         {true, 32, {16, 16, 16}, {16, 16, 32}, true, true, {32, 32, 16}, 32 | 64 | 128 | 256, 512},
     };
-    if (!device)
-        EXPECT(drx_device_create(DRX_DESC(drx_device_desc, .flags = 0), &device) == DRX_OK);
+    device = fuzz_device();
     matrices = choices[take(from, DRX_COUNT(choices))];
     drx_operator_compile_desc desc = {.struct_size = sizeof desc, .flags = take(from, 2)};
     uint32_t byte = take(from, 256);

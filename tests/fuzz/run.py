@@ -9,22 +9,24 @@ import tempfile
 import time
 from pathlib import Path
 
-from seeds import ROOT, SEEDS, add_job_inputs
+from seeds import ROOT, SEEDS, add_files
 
 # For the short run: inputs after the seeds, a few seconds' worth for each target.
 RUNS = {
     "cache": 2000,
     "graph": 1000,
     "job": 3000,
-    "nodes": 20,
+    "nodes": 500,
     "npy": 3000,
     "operator": 4000,
     "spirv": 2000,
-    "tuning": 3000,
+    "text": 3000,
 }
-LIMITS = ["-rss_limit_mb=2048", "-timeout=30", "-close_fd_mask=2", "-len_control=0"]
+LIMITS = ["-rss_limit_mb=2048", "-timeout=30", "-close_fd_mask=3", "-len_control=0"]
 # What comparisons teach the mutator depends on addresses, and a reload on the clock.
 REPEATABLE = ["-seed=1", "-use_cmp=0", "-reload=0"]
+# The driver keeps memory from one input to the next, so a search for leaks would follow each.
+LEAKS_AT_END = {"job", "text"}
 SANITIZERS = {
     "ASAN_OPTIONS": "quarantine_size_mb=64:new_delete_type_mismatch=0",
     "LSAN_OPTIONS": f"suppressions='{ROOT / 'scripts/leaks.supp'}':print_suppressions=0",
@@ -51,9 +53,10 @@ def run(options, target):
     found = options.build / "fuzz/found"
     found.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="directrix-fuzz-") as scratch:
-        add_job_inputs(Path(scratch))
+        add_files(Path(scratch))
         command = [options.build / "fuzz/tests/fuzzer", f"--target={target}", *LIMITS]
-        command += [f"-artifact_prefix={found}/{target}-"]
+        command += [f"-artifact_prefix={found}/{target}-", "-print_final_stats=1"]
+        command += ["-detect_leaks=0"] * (target in LEAKS_AT_END)
         command += arguments(options, target, Path(scratch))
         start = time.monotonic()
         result = subprocess.run(
@@ -66,12 +69,13 @@ def run(options, target):
             errors="replace",
             check=False,
         )
-    progress = re.findall(r"^#(\d+)\s.*cov: (\d+)", result.stdout, re.MULTILINE) or [(0, 0)]
+    edges = re.findall(r"(?m)^#\d+\s.*cov: (\d+)", result.stdout) or [0]
+    inputs = re.findall(r"number_of_executed_units: (\d+)", result.stdout) or [0]
     if result.returncode or options.replay:
         print(re.sub(r"(?m)^#\d+\t.*\n", "", result.stdout))
     print(
-        f"{target:<9} {'FAILED' if result.returncode else 'passed'}: {progress[-1][0]} inputs, "
-        f"{progress[-1][1]} edges, {time.monotonic() - start:.0f} s",
+        f"{target:<9} {'FAILED' if result.returncode else 'passed'}: {inputs[-1]} inputs, "
+        f"{edges[-1]} edges, {time.monotonic() - start:.0f} s",
         flush=True,
     )
     return result.returncode == 0

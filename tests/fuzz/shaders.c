@@ -1,4 +1,4 @@
-/* SPIR-V, cache entries and node libraries. None needs a device. */
+/* SPIR-V and cache entries. Neither needs a device. */
 #include "fuzz.h"
 
 #include "base/cache.h"
@@ -79,16 +79,24 @@ void fuzz_spirv(const uint8_t *data, size_t size)
             DRX_DESC(drx_shader_desc, .path = "input.spv", .source = data, .source_size = size));
 }
 
-static drx_text planted;
+static const drx_text *planted;
+static size_t planted_count;
+
+void fuzz_plant(const drx_text *entries, size_t count)
+{
+    planted = entries;
+    planted_count = count;
+}
 
 bool ORIGINAL(drx_cache_get)(drx_hash key, drx_text *value);
 
 /* An entry's hash would turn every changed one into a miss, and hide the readers behind it. */
 bool REPLACEMENT(drx_cache_get)(drx_hash key, drx_text *value) /* NOLINT(misc-use-internal-*) */
 {
-    if (!planted.size)
+    if (!planted_count)
         return ORIGINAL(drx_cache_get)(key, value);
-    drx_text_append(value, planted.data, planted.size);
+    drx_text_append(value, planted->data, planted->size);
+    fuzz_plant(planted + 1, planted_count - 1);
     return true;
 }
 
@@ -127,40 +135,17 @@ void fuzz_cache(const uint8_t *data, size_t size)
         /* With its includes it would be stale, and the compiler would run. */
         drx_result entry = result;
         entry.includes.count = 0;
-        drx_result_write(&entry, &planted);
-        EXPECT(planted.size <= size && memcmp(planted.data, data, planted.size) == 0);
+        drx_text bytes = {0};
+        drx_result_write(&entry, &bytes);
+        EXPECT(bytes.size <= size && memcmp(bytes.data, data, bytes.size) == 0);
+        fuzz_plant(&bytes, 1);
         bool is_dxil = drx_container_check(&result.code);
         compile(DRX_DESC(drx_shader_desc, .path = "input.hlsl", .source = "",
                          .target = is_dxil ? DRX_TARGET_DXIL : DRX_TARGET_SPIRV));
-        drx_text_free(&planted);
+        fuzz_plant(NULL, 0);
+        drx_text_free(&bytes);
         read_runtime_data(&result.code);
         read_text(drx_text_string(&result.code));
     }
     drx_result_free(&result);
-}
-
-static drx_status no_include(void *user, const char *path, const void **data, uint64_t *size)
-{
-    return DRX_NOT_FOUND;
-}
-
-/* DXC runs in the helper process, where its own crashes and hangs are errors. */
-void fuzz_nodes(const uint8_t *data, size_t size)
-{
-    if (!size)
-        return;
-    drx_node_library *library;
-    const drx_shader_desc *desc =
-        DRX_DESC(drx_shader_desc, .path = "input.hlsl", .source = data, .source_size = size,
-                 .include = no_include, .flags = DRX_SHADER_ISOLATE | DRX_SHADER_NO_CACHE,
-                 .time_limit_ms = 5000);
-    if (drx_node_library_compile(desc, &library) != DRX_OK)
-        return;
-    drx_work_graph *graph;
-    if (drx_work_graph_create(
-            NULL, DRX_DESC(drx_work_graph_desc, .libraries = &library, .library_count = 1),
-            &graph) == DRX_OK)
-        EXPECT(drx_work_graph_node(graph, 0));
-    drx_work_graph_release(graph);
-    drx_node_library_release(library);
 }

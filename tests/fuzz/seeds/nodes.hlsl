@@ -17,7 +17,7 @@ void Spread(DispatchNodeInputRecord<Batch> input,
     Tick.GroupIncrementOutputCount(2);
 }
 
-[Shader("node")] [NodeLaunch("thread")] [NodeID("Walk", 1)] [NodeMaxRecursionDepth(3)]
+[Shader("node")] [NodeLaunch("thread")] [NodeID("Walk", 1)] [NodeMaxRecursionDepth(3)] [NodeIsProgramEntry]
 void Step(ThreadNodeInputRecord<Item> input,
           [MaxRecords(1)] [NodeID("Walk", 1)] NodeOutput<Item> again)
 {
@@ -27,7 +27,7 @@ void Step(ThreadNodeInputRecord<Item> input,
     made.OutputComplete();
 }
 
-[Shader("node")] [NodeLaunch("coalescing")] [NumThreads(2, 1, 1)]
+[Shader("node")] [NodeLaunch("coalescing")] [NodeIsProgramEntry] [NumThreads(2, 1, 1)]
 void Tick([MaxRecords(8)] EmptyNodeInput input)
 {
     InterlockedAdd(Out[0], input.Count());
