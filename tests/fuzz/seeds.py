@@ -17,7 +17,9 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 OWN = ROOT / "tests/fuzz/seeds"
 SEAL_BYTES = 16
+REFLECTION_FIELD = 6
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
+RARE = ["compile", "rare.hlsl", "--hash", "-enable-16bit-types", "-denorm", "ftz"]
 
 
 def read(*patterns):
@@ -106,17 +108,29 @@ def compiler_results(drx):
         ["compile", "resources.hlsl", "--hash"],
         ["compile", "resources.hlsl", "--hash", "--target", "dxil"],
         ["compile", "constants.comp", "--hash"],
+        ["compile", "stages.hlsl", "--hash", "-T", "vs_6_6", "-E", "place"],
         ["graph", "nodes.hlsl"],
+        RARE,
     ]
     return [result for words in commands for result in results_of(drx, *words)]
 
 
 def cache_entries(drx):
-    return [join(*result) for result in compiler_results(drx)]
+    """The last is a module with the reflection of its DXIL, whose layouts it must then take."""
+    ((code, *_),) = results_of(drx, *RARE)
+    ((_, *rest),) = results_of(drx, *RARE, "--target", "dxil")
+    mixed = [code, *(field * (at == REFLECTION_FIELD) for at, field in enumerate(rest, 1))]
+    return [join(*result) for result in (*compiler_results(drx), mixed)]
 
 
 def modules(drx):
-    return [code for code, *_ in compiler_results(drx) if code.startswith(SPIRV_MAGIC)]
+    """The last has been through our passes, and has their notes."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "finished.spv"
+        results_of(drx, "compile", "values.hlsl", "-o", path)
+        finished = path.read_bytes()
+    codes = [code for code, *_ in compiler_results(drx) if code.startswith(SPIRV_MAGIC)]
+    return [*codes, finished]
 
 
 def node_tables(container):
@@ -162,7 +176,7 @@ def texts(drx):
     """For text.c: a reader's name, and its text."""
     ((tree, *_),) = results_of(drx, "compile", "tree.hlsl", "-ast-dump", "-o", os.devnull)
     unity = (OWN / "unity.compute").read_bytes()
-    tables = [table[:4096].rpartition(b"\n")[0] for table in read("src/**/*.tuning")]
+    tables = [table[:2048].rpartition(b"\n")[0] + b"\nend\n" for table in read("src/**/*.tuning")]
     return [
         join(b"glsl", (OWN / "directives.glsl").read_bytes(), b"#ifdef FAST\nint fast;\n#endif\n"),
         join(b"listing", listing(drx, "resources.hlsl")),

@@ -6,12 +6,22 @@
 #include "graph/hlsl/tokens.h"
 #include "shader/adapt.h"
 #include "shader/backend.h"
+#include "shader/bool_arguments.h"
 #include "shader/container.h"
+#include "shader/narrowing.h"
+#include "shader/packing.h"
+#include "shader/reconvergence.h"
 #include "shader/root_signature.h"
 #include "shader/shader.h"
 #include "shader/specialize.h"
+#include "shader/spirv_flow.h"
 
 #include <string.h>
+
+static drx_status has_feature(const void *context, const char *feature)
+{
+    return DRX_OK;
+}
 
 static void adapt(const drx_shader *shader, bool is_software)
 {
@@ -24,6 +34,7 @@ static void adapt(const drx_shader *shader, bool is_software)
         .zero_groupshared = true,
         .view_offsets = true,
         .unbounded_length = 8,
+        .check_feature = has_feature,
         .print_sites = &sites,
         .print_words = 1024,
     };
@@ -72,11 +83,32 @@ static void compile(const drx_shader_desc *desc)
     drx_shader_release(shader);
 }
 
+/* What is asked of DXC's code before anything has validated it. */
+static void inspect(const uint8_t *data, size_t size)
+{
+    drx_result result = {0};
+    drx_text_append(&result.code, data, size);
+    bool found;
+    drx_narrowing_is_possible(&result.code, &found);
+    drx_waves_may_have_moved(&result.code, &found);
+    EXPECT(drx_packing_in_doubt(&result, false, &found) == DRX_OK);
+    drx_packing_is_disjoint((const uint32_t *)result.code.data, size / sizeof(uint32_t));
+    drx_spv module = {0};
+    if (drx_spv_read(&module, data, size) == DRX_OK) {
+        drx_calls_hide_early_return(&module);
+        drx_has_bool_arguments(&module);
+        drx_retype_arguments(&module);
+    }
+    drx_spv_free(&module);
+    drx_result_free(&result);
+}
+
 void fuzz_spirv(const uint8_t *data, size_t size)
 {
-    if (size)
-        compile(
-            DRX_DESC(drx_shader_desc, .path = "input.spv", .source = data, .source_size = size));
+    if (!size)
+        return;
+    inspect(data, size);
+    compile(DRX_DESC(drx_shader_desc, .path = "input.spv", .source = data, .source_size = size));
 }
 
 static const drx_text *planted;
@@ -146,6 +178,8 @@ void fuzz_cache(const uint8_t *data, size_t size)
         drx_text_free(&bytes);
         read_runtime_data(&result.code);
         read_text(drx_text_string(&result.code));
+        if (result.reflection.size)
+            drx_packing_adopt(&(drx_request){.name = "input.hlsl"}, &result.reflection, &result);
     }
     drx_result_free(&result);
 }

@@ -11,6 +11,7 @@
 #include "shader/matrix_operators.h"
 #include "shader/narrowing.h"
 #include "shader/outputs.h"
+#include "shader/packing.h"
 #include "shader/places.h"
 #include "shader/root_signature.h"
 #include "shader/source_text.h"
@@ -107,6 +108,7 @@ static void read_source(const drx_text *fields)
     drx_source_skeleton(&request.source, &skeleton);
     EXPECT(skeleton.size <= request.source.size);
     drx_widen_half_texels(skeleton.data, &widened);
+    drx_packing_has_odd_matrix(skeleton.data);
     drx_declaration_find(skeleton.data, name, &(drx_place){0});
     drx_include_graph graph = {0};
     EXPECT(drx_include_graph_add(&graph, "input.compute", skeleton.data, &request.source) ==
