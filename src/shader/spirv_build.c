@@ -179,6 +179,18 @@ uint32_t drx_spv_copy(drx_spv *module, drx_spv_op *op)
     return drx_spv_emit(module, op, op->opcode, op->type, op->words + 3, op->count - 3);
 }
 
+uint32_t drx_spv_mark_ids(drx_spv *module, uint32_t result)
+{
+    drx_spv_op *op = drx_spv_def(module, result);
+    bool *ids = op->count ? allocate(module, op->count, sizeof *ids) : NULL;
+    if (!ids)
+        return result;
+    for (uint32_t word = 3; word < op->count; word++)
+        ids[word] = true;
+    op->is_id = ids;
+    return result;
+}
+
 void drx_spv_append_word(drx_spv *module, drx_spv_op *op, uint32_t value, bool is_id)
 {
     uint32_t *words = allocate(module, (size_t)op->count + 1, sizeof *words);

@@ -70,6 +70,9 @@ void drx_spv_replace(drx_spv *module, drx_spv_op *op, SpvOp opcode, const uint32
  * that the instruction can be replaced by one that corrects it. */
 uint32_t drx_spv_copy(drx_spv *module, drx_spv_op *op);
 
+/* Marks each operand of a new instruction as an id, for the pass over barriers. Gives `result`. */
+uint32_t drx_spv_mark_ids(drx_spv *module, uint32_t result);
+
 /* Adds a last word; `is_id` says whether it is an id that the instruction uses. */
 void drx_spv_append_word(drx_spv *module, drx_spv_op *op, uint32_t value, bool is_id);
 

@@ -106,6 +106,25 @@ static void threads_choose_between_elements(void **state)
                                {"B[0]", WORD(10)}, {"B[1]", WORD(20)});
 }
 
+static void a_choice_lasts_past_a_barrier_that_a_thread_skips(void **state)
+{
+    const char *source = UINT_OUT "StructuredBuffer<uint> A[3]; Buffer<uint> B[2][1];"
+                                  "groupshared uint seen[4];"
+                                  "[numthreads(4, 1, 1)] void main(int i : SV_GroupIndex) {"
+                                  "  if (i == 3) return;"
+                                  "  StructuredBuffer<uint> a = A[0]; Buffer<uint> b = B[0][0];"
+                                  "  for (int n = 0; n < i; n++) a = A[n + 1];"
+                                  "  if (i & 1) b = B[i][0];"
+                                  "  seen[i] = a[0]; GroupMemoryBarrierWithGroupSync();"
+                                  "  Out[i] = a[0] + b[0] + 100 * seen[(i + 1) % 3]; }";
+    const uint32_t expected[] = {211, 322, 113, 0};
+    const char *const flags[] = {"-O3", "-O0", "-Zi"};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+        assert_kernel_computes(kernel_with(source, (const char *const[]){flags[i], NULL}), expected,
+                               {"A[0]", WORD(1)}, {"A[1]", WORD(2)}, {"A[2]", WORD(3)},
+                               {"B[0]", WORD(10)}, {"B[1]", WORD(20)});
+}
+
 static void rows_lie_end_to_end(void **state)
 {
     const char *source =
@@ -115,9 +134,12 @@ static void rows_lie_end_to_end(void **state)
                  "% 2)][0]; }";
     need(DRX_FEATURE_NULL_BINDINGS);
     const uint32_t expected[] = {21, 33, 25};
-    assert_kernel_computes(test_hlsl(source), expected, {"A[0]", WORD(0)}, {"A[1]", WORD(1)},
-                           {"A[2]", WORD(2)}, {"A[3]", WORD(3)}, {"A[4]", WORD(4)},
-                           {"A[5]", WORD(5)}, {"B[2]", WORD(20)}, {"B[3]", WORD(30)});
+    const char *const flags[] = {"-O3", "-O0"};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+        assert_kernel_computes(kernel_with(source, (const char *const[]){flags[i], NULL}), expected,
+                               {"A[0]", WORD(0)}, {"A[1]", WORD(1)}, {"A[2]", WORD(2)},
+                               {"A[3]", WORD(3)}, {"A[4]", WORD(4)}, {"A[5]", WORD(5)},
+                               {"B[2]", WORD(20)}, {"B[3]", WORD(30)});
 }
 
 static void an_index_past_a_fixed_array_takes_the_last_element(void **state)
@@ -189,6 +211,7 @@ int main(void)
         TEST(an_unbounded_array_is_null_wherever_it_is_left_out),
         TEST(textures_and_samplers_come_in_arrays),
         TEST(threads_choose_between_elements),
+        TEST(a_choice_lasts_past_a_barrier_that_a_thread_skips),
         TEST(rows_lie_end_to_end),
         TEST(an_index_past_a_fixed_array_takes_the_last_element),
         TEST(a_chosen_element_takes_any_format),

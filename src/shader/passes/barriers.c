@@ -324,6 +324,23 @@ static bool holds_all_barriers(const drx_spv *module, const drx_usage *usage, ui
     return found;
 }
 
+/* Replaces `flow`, which the caller frees whatever the outcome. */
+static drx_status read_flow(drx_spv *module, const drx_spv_op *entry, drx_flow *flow)
+{
+    drx_flow_free(flow);
+    *flow = (drx_flow){0};
+    DRX_TRY(drx_flow_read(module, drx_spv_operand(module, entry, 2), flow));
+    return drx_flow_find_divergence(module, flow);
+}
+
+/* Phis will become variables, which can hold an element's index but no resource. */
+static drx_status choose_indices(drx_spv *module, drx_reflection *reflection, drx_flow *flow)
+{
+    DRX_TRY(drx_pass_flat_arrays(module, reflection));
+    DRX_TRY(drx_pass_chosen_resources(module, reflection));
+    return read_flow(module, reflection->entry_point, flow);
+}
+
 drx_status drx_pass_barriers(drx_spv *module, drx_reflection *reflection)
 {
     const drx_spv_op *entry = reflection->entry_point;
@@ -338,11 +355,11 @@ drx_status drx_pass_barriers(drx_spv *module, drx_reflection *reflection)
         return DRX_OK;
     }
     drx_flow flow = {0};
-    drx_status status = drx_flow_read(module, drx_spv_operand(module, entry, 2), &flow);
-    if (status == DRX_OK)
-        status = drx_flow_find_divergence(module, &flow);
+    drx_status status = read_flow(module, entry, &flow);
     bool needed = status == DRX_OK && may_skip_barrier(&flow);
     if (needed)
+        status = choose_indices(module, reflection, &flow);
+    if (needed && status == DRX_OK)
         status = rebuild(module, &flow);
     drx_flow_free(&flow);
     if (!needed || status != DRX_OK)

@@ -97,14 +97,15 @@ static uint32_t index_of(const struct chooser *chooser, uint32_t option)
         return drx_spv_uint(module, 0);
     const drx_spv_op *index = drx_spv_operand(module, chain, INDEX_WORD);
     uint32_t uint = drx_spv_int_type(module, 32, false);
-    return index->type == uint ? index->result
-                               : DRX_SPV_EMIT(module, chain, SpvOpBitcast, uint, index->result);
+    if (index->type == uint)
+        return index->result;
+    return drx_spv_mark_ids(module, DRX_SPV_EMIT(module, chain, SpvOpBitcast, uint, index->result));
 }
 
 /* Puts the same choice between indices before `op`, still with the resources as its options. */
 static uint32_t add_index_choice(drx_spv *module, drx_spv_op *op)
 {
-    uint32_t index = drx_spv_copy(module, op);
+    uint32_t index = drx_spv_mark_ids(module, drx_spv_copy(module, op));
     drx_spv_set(drx_spv_def(module, index), 1, drx_spv_int_type(module, 32, false));
     drx_spv_flag(module, index, SpvDecorationNonUniform);
     return index;
@@ -127,11 +128,13 @@ static void use_index(const struct chooser *chooser, drx_spv_op *op)
     drx_spv_move(module, op, place);
     uint32_t array = array_of(module, choice.chain);
     uint32_t pointer = drx_spv_def(module, choice.chain)->type;
-    if (op->type == pointer)
+    if (op->type == pointer) {
         DRX_SPV_REPLACE(module, op, SpvOpAccessChain, array, choice.index);
-    else
-        DRX_SPV_REPLACE(module, op, SpvOpLoad,
-                        DRX_SPV_EMIT(module, op, SpvOpAccessChain, pointer, array, choice.index));
+    } else {
+        uint32_t chain = DRX_SPV_EMIT(module, op, SpvOpAccessChain, pointer, array, choice.index);
+        DRX_SPV_REPLACE(module, op, SpvOpLoad, drx_spv_mark_ids(module, chain));
+    }
+    drx_spv_mark_ids(module, op->result);
 }
 
 drx_status drx_pass_chosen_resources(drx_spv *module, drx_reflection *reflection)

@@ -10,7 +10,50 @@ static bool is_array(const drx_spv_op *type)
     return type->opcode == SpvOpTypeArray || type->opcode == SpvOpTypeRuntimeArray;
 }
 
-/* A chain that stops at a row is left invalid, and so refused. */
+static bool is_chain_into(const drx_spv_op *op, const drx_spv_op *variable)
+{
+    return op->opcode == SpvOpAccessChain && drx_spv_word(op, BASE_WORD) == variable->result;
+}
+
+/* An array inside a buffer is no row: its chain goes past the resources' dimensions. */
+static bool is_row(const drx_spv *module, const drx_spv_op *op, const drx_spv_op *variable)
+{
+    if (!is_chain_into(op, variable))
+        return false;
+    const drx_spv_op *type = drx_spv_pointee(module, variable);
+    for (uint32_t word = INDEX_WORD; word < op->count && is_array(type); word++)
+        type = drx_spv_operand(module, type, 2);
+    return is_array(type);
+}
+
+static void append_indices(drx_spv *module, drx_spv_op *chain, const drx_spv_op *from)
+{
+    for (uint32_t word = INDEX_WORD; word < from->count; word++)
+        drx_spv_append_word(module, chain, from->words[word], true);
+}
+
+/* Code that is not optimised has a chain for each dimension. Any other use of a row is left
+ * invalid, and so refused. */
+static void join_chains(drx_spv *module, const drx_spv_op *variable)
+{
+    DRX_SPV_EACH (op, module) {
+        const drx_spv_op own = *op, *row = drx_spv_operand(module, op, BASE_WORD);
+        if (op->opcode != SpvOpAccessChain || !is_row(module, row, variable))
+            continue;
+        DRX_SPV_REPLACE(module, op, SpvOpAccessChain, variable->result);
+        append_indices(module, op, row);
+        append_indices(module, op, &own);
+        drx_spv_mark_ids(module, op->result);
+    }
+    DRX_SPV_EACH (op, module) {
+        if (!is_row(module, op, variable))
+            continue;
+        for (drx_spv_op *note = module->ids.items[op->result].notes; note; note = note->next_note)
+            drx_spv_remove(note);
+        drx_spv_remove(op);
+    }
+}
+
 static void join_indices(drx_spv *module, drx_spv_op *chain, const drx_spv_op *array)
 {
     uint32_t uint = drx_spv_int_type(module, 32, false);
@@ -20,6 +63,8 @@ static void join_indices(drx_spv *module, drx_spv_op *chain, const drx_spv_op *a
         uint32_t outer = chain->words[INDEX_WORD], inner = chain->words[INDEX_WORD + 1];
         uint32_t start = DRX_SPV_EMIT(module, chain, SpvOpIMul, uint, outer, drx_spv_word(row, 3));
         uint32_t index = DRX_SPV_EMIT(module, chain, SpvOpIAdd, uint, start, inner);
+        drx_spv_mark_ids(module, start);
+        drx_spv_mark_ids(module, index);
         if (drx_spv_found(drx_spv_decoration(module, outer, SpvDecorationNonUniform)) ||
             drx_spv_found(drx_spv_decoration(module, inner, SpvDecorationNonUniform)))
             drx_spv_flag(module, index, SpvDecorationNonUniform);
@@ -52,8 +97,9 @@ drx_status drx_pass_flat_arrays(drx_spv *module, drx_reflection *reflection)
         drx_spv_op *array = drx_spv_pointee(module, variable);
         if (!is_array(array) || !is_array(drx_spv_operand(module, array, 2)))
             continue;
+        join_chains(module, variable);
         DRX_SPV_EACH (op, module)
-            if (op->opcode == SpvOpAccessChain && drx_spv_word(op, BASE_WORD) == variable->result)
+            if (is_chain_into(op, variable))
                 join_indices(module, op, array);
         retype(module, variable, array, resource->info.array_size);
     }

@@ -5,7 +5,7 @@
 #include "shader/reflect.h"
 
 /* Part of the cache's key. Raise it when a pass, or what we ask of a compiler, changes. */
-enum { DRX_PASSES_VERSION = 9 };
+enum { DRX_PASSES_VERSION = 10 };
 
 /* A pass keeps the reflection true. It need not check its edits for lack of memory. */
 typedef drx_status drx_pass(drx_spv *module, drx_reflection *reflection);
