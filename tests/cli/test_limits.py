@@ -55,6 +55,9 @@ def test_a_jobs_bytes(drx):
     assert "limit of 1 GiB" in drx("run", "job.json", status=1).stderr
 
 
+MOST_VALUES = {"initialValues": {"value": 1, "valueCount": 2**32 - 1}}
+
+
 def texture(**fields):
     return {"texture": {"format": "R32G32B32A32_FLOAT", **fields}}
 
@@ -68,6 +71,8 @@ def texture(**fields):
         (zeros(1) | {"sizeInBytes": 2**64 - 1}, "exceeds the device's limit"),
         (texture(size=[65537]), "over the limit of 65536"),
         (texture(size=[65536] * 3), "exceeds the device's limit"),
+        (texture(size=[4, 4]) | MOST_VALUES, "17179869180 bytes, but the texture holds 256"),
+        (texture(size=[65536] * 3) | MOST_VALUES, "exceeds the device's limit"),
         (texture(size=[1], layers=4097), "4096 layers"),
     ],
 )

@@ -235,15 +235,23 @@ bool texture_read(const struct job *job, const struct node *node, const drx_reso
     return read_stored(job, &reader, &values);
 }
 
+/* The texture comes first, so that no values are made or read that it could not hold. */
 bool texture_create(drx_device *device, struct resource *resource)
 {
     const struct values *values = &resource->values;
-    drx_texture_desc desc = resource->texture_desc;
-    void *loaded = values->size && !values->listed ? values_load(values) : NULL;
-    desc.data = loaded ? loaded : values->listed;
-    desc.data_size = values->size;
-    bool ok = (desc.data || !values->size) &&
-              succeeded(resource->place, drx_texture_create(device, &desc, &resource->texture));
+    if (!succeeded(resource->place,
+                   drx_texture_create(device, &resource->texture_desc, &resource->texture)))
+        return false;
+    uint64_t room = drx_texture_get_info(resource->texture)->bytes;
+    if (values->size > room)
+        return fail(values->place, "has %" PRIu64 " bytes, but the texture holds %" PRIu64,
+                    values->size, room);
+    if (!values->size)
+        return true;
+    void *loaded = values->listed ? NULL : values_load(values);
+    const void *data = loaded ? loaded : values->listed;
+    bool ok = data &&
+              succeeded(resource->place, drx_texture_write(resource->texture, data, values->size));
     free(loaded);
     return ok;
 }
