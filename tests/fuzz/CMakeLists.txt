@@ -29,4 +29,6 @@ foreach(name drx_buffer_create drx_device_create drx_device_release drx_function
     drx_texture_create drx_work_graph_release)
     target_compile_definitions(fuzzer PRIVATE ${name}=stand_in_${name})
 endforeach()
+set_source_files_properties(${PROJECT_SOURCE_DIR}/tools/drx/job/operator_graph.c
+    PROPERTIES COMPILE_DEFINITIONS values_load=stand_in_values_load)
 add_dependencies(fuzzer drx-compiler)

@@ -159,6 +159,12 @@ drx_status STAND_IN(drx_texture_create)(drx_device *device, const drx_texture_de
     return bytes > MAX_RESOURCE_BYTES ? drx_fail_memory() : drx_texture_create(device, desc, out);
 }
 
+/* Only for a graph's constants, which no resource bounds. */
+void *STAND_IN(values_load)(const struct values *values)
+{
+    return values->size > MAX_RESOURCE_BYTES ? NULL : values_load(values);
+}
+
 drx_status STAND_IN(drx_list_dispatch)(drx_list *list, drx_kernel *kernel,
                                        const drx_dispatch_desc *desc)
 {
