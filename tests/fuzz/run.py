@@ -11,20 +11,20 @@ from pathlib import Path
 
 from seeds import ROOT, SEEDS, add_files
 
-# For the short run: inputs after the seeds, a few seconds' worth for each target.
+# For the short run: inputs after the seeds, some ten seconds' worth for each target.
 RUNS = {
-    "cache": 2000,
-    "graph": 1000,
-    "job": 3000,
-    "nodes": 500,
-    "npy": 3000,
+    "cache": 5000,
+    "graph": 1500,
+    "job": 15000,
+    "nodes": 5000,
+    "npy": 10000,
     "operator": 4000,
-    "spirv": 2000,
-    "text": 3000,
+    "spirv": 5000,
+    "text": 20000,
 }
 LIMITS = ["-rss_limit_mb=2048", "-timeout=30", "-close_fd_mask=3", "-len_control=0"]
 # What comparisons teach the mutator depends on addresses, and a reload on the clock.
-REPEATABLE = ["-seed=1", "-use_cmp=0", "-reload=0"]
+SEEDED = ["-seed=1", "-use_cmp=0", "-reload=0"]
 # The driver keeps memory from one input to the next, so a search for leaks would follow each.
 LEAKS_AT_END = {"job", "text"}
 SANITIZERS = {
@@ -43,7 +43,7 @@ def arguments(options, target, scratch):
         (scratch / f"seed-{index}").write_bytes(seed)
     given = ["-seed_inputs=" + ",".join(f"seed-{index}" for index in range(len(seeds)))]
     if not options.seconds:
-        return [*given, *REPEATABLE, f"-runs={len(seeds) + RUNS[target]}"]
+        return [*given, *SEEDED, f"-runs={len(seeds) + RUNS[target]}"]
     corpus = options.build / "fuzz/corpus" / target
     corpus.mkdir(parents=True, exist_ok=True)
     return [*given, f"-max_total_time={options.seconds}", corpus]
