@@ -272,7 +272,8 @@ static drx_status add_pass(drx_planner *planner, const layout *of, const pass *s
     define_pass(of, step, &glsl.text);
     drx_text_printf(&glsl.text, "%s%s%s%s", drx_glsl_reduce_order, drx_glsl_reduce_states,
                     drx_glsl_reduce_results, drx_glsl_reduce_fold);
-    return drx_glsl_dispatch(&glsl, step->name, step->tiling.line_groups * step->tiling.parts,
+    return drx_glsl_dispatch(&glsl, step->name,
+                             (uint64_t)step->tiling.line_groups * step->tiling.parts,
                              wave > 1 ? wave : 0);
 }
 
