@@ -263,21 +263,22 @@ drx_status drx_os_write_file_synced(const char *path, const void *data, size_t s
     return replace_file(path, data, size, true);
 }
 
-void drx_os_remove_leftovers(const char *path)
+static void remove_if_left_over(void *folder, const char *name)
 {
     enum { HOUR = 3600 };
-    DIR *folder = opendir(path);
-    if (!folder)
+    if (!strstr(name, PARTIAL_MARK))
         return;
+    drx_text path = {0};
+    drx_text_printf(&path, "%s/%s", (const char *)folder, name);
     struct stat found;
-    const struct dirent *entry;
-    int descriptor = dirfd(folder);
-    while (descriptor >= 0 && (entry = readdir(folder)) != NULL)
-        if (strstr(entry->d_name, PARTIAL_MARK) &&
-            fstatat(descriptor, entry->d_name, &found, 0) == 0 &&
-            found.st_mtime < time(NULL) - HOUR)
-            unlinkat(descriptor, entry->d_name, 0);
-    closedir(folder);
+    if (!path.failed && stat(path.data, &found) == 0 && found.st_mtime < time(NULL) - HOUR)
+        unlink(path.data);
+    drx_text_free(&path);
+}
+
+void drx_os_remove_leftovers(const char *path)
+{
+    (void)drx_os_list_directory(path, remove_if_left_over, (void *)path);
 }
 
 drx_status drx_os_remove_file(const char *path)
