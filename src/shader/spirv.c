@@ -151,6 +151,13 @@ void drx_spv_remove(drx_spv_op *op)
     op->count = op->type = op->result = 0;
 }
 
+void drx_spv_remove_with_notes(const drx_spv *module, drx_spv_op *op)
+{
+    for (drx_spv_op *note = notes(module, op->result); note; note = note->next_note)
+        drx_spv_remove(note);
+    drx_spv_remove(op);
+}
+
 uint32_t drx_spv_new_id(drx_spv *module)
 {
     if (DRX_PUSH(module->ids, (drx_spv_id){0}))

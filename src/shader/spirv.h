@@ -96,6 +96,9 @@ void drx_spv_set(drx_spv_op *op, uint32_t index, uint32_t value);
 void drx_spv_remove_word(drx_spv_op *op, uint32_t index);
 void drx_spv_remove(drx_spv_op *op);
 
+/* The same, and its result's name and decorations go too. Those of a structure's members stay. */
+void drx_spv_remove_with_notes(const drx_spv *module, drx_spv_op *op);
+
 /* Moves an instruction to just before another. */
 void drx_spv_move(drx_spv *module, drx_spv_op *op, drx_spv_op *place);
 

@@ -270,11 +270,8 @@ static void sort_blocks(drx_spv *module, const drx_flow *flow)
             drx_spv_move(module, op, flow->end);
         }
     }
-    for (drx_spv_op *op = first->next; op != blocks[0].label; op = op->next) {
-        for (drx_spv_op *note = module->ids.items[op->result].notes; note; note = note->next_note)
-            drx_spv_remove(note);
-        drx_spv_remove(op);
-    }
+    for (drx_spv_op *op = first->next; op != blocks[0].label; op = op->next)
+        drx_spv_remove_with_notes(module, op);
 }
 
 static drx_status rebuild(drx_spv *module, const drx_flow *flow)

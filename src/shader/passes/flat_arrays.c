@@ -45,13 +45,9 @@ static void join_chains(drx_spv *module, const drx_spv_op *variable)
         append_indices(module, op, &own);
         drx_spv_mark_ids(module, op->result);
     }
-    DRX_SPV_EACH (op, module) {
-        if (!is_row(module, op, variable))
-            continue;
-        for (drx_spv_op *note = module->ids.items[op->result].notes; note; note = note->next_note)
-            drx_spv_remove(note);
-        drx_spv_remove(op);
-    }
+    DRX_SPV_EACH (op, module)
+        if (is_row(module, op, variable))
+            drx_spv_remove_with_notes(module, op);
 }
 
 static void join_indices(drx_spv *module, drx_spv_op *chain, const drx_spv_op *array)
