@@ -114,7 +114,9 @@ static bool compile(drx_device *device, struct dispatchable *self)
     drx_kernel_desc *desc = DRX_DESC(drx_kernel_desc, .shader = own ? own : state->compiled,
                                      .constants = constants, .constant_stride = sizeof *constants);
     bool ok = desc->shader != NULL;
-    const struct program plain = ok ? program_of(desc->shader, NULL) : (struct program){0};
+    struct program plain = {0};
+    if (ok && node_count(&state->specialized))
+        plain = program_of(desc->shader, NULL);
     for (struct node_iterator each = {0}; ok && node_next(&state->specialized, &each);)
         ok = specialization_pack(plain, &each.node, &constants[desc->constant_count++]);
     ok = ok && succeeded(self->place, drx_kernel_create(device, desc, &state->kernel));
