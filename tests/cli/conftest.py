@@ -12,6 +12,10 @@ PROGRAM = Path(os.environ.get("DRX_BIN", ROOT / "build/bin/drx")).absolute()
 LACKING_FEATURE = r".*: warning: .* the device (?:lacks|does not offer) shader\w+\n"
 
 
+def is_sanitized():
+    return b"__asan_init" in PROGRAM.read_bytes()
+
+
 def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 

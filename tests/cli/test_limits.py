@@ -5,14 +5,14 @@ import struct
 import zlib
 
 import pytest
-from conftest import PROGRAM
+from conftest import is_sanitized
 from jobs import buffer, dispatch, expect, from_file, job, tensor, zeros
 
 
 @pytest.fixture
 def capped(drx):
     """Runs a job."""
-    sanitized = b"__asan_init" in PROGRAM.read_bytes()  # ASan reserves terabytes
+    sanitized = is_sanitized()  # ASan reserves terabytes
     drx.environment |= {"DRX_DEVICE": "llvmpipe", "MALLOC_ARENA_MAX": "2", "LP_NUM_THREADS": "2"}
 
     def cap():

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, build_preload, files
+from conftest import PROGRAM, build_preload, files, is_sanitized
 from images import write_png
 from jobs import buffer, dispatch, expect, from_file, job, scan, show, write, zeros
 from test_writing import SHIM
@@ -24,7 +24,7 @@ SHADER = """RWStructuredBuffer<float> Y; float2 Step;
 
 @pytest.fixture(scope="module")
 def preload(tmp_path_factory):
-    if b"__asan_init" in PROGRAM.read_bytes():
+    if is_sanitized():
         pytest.skip("the sanitizer has its own allocator")
     source = Path(__file__).with_name("fail_allocations.c.in").read_text()
     return build_preload(tmp_path_factory, source + SHIM)

@@ -20,12 +20,7 @@ static void check_neighbours(DML_AXIS_DIRECTION rounding)
     for (uint32_t i = 0; i < x->bytes; i++)
         bytes[i] = (uint8_t)i;
     drx_buffer *in = test_buffer(bytes, x->bytes), *out = test_buffer(NULL, y->bytes);
-    drx_list *list = test_list();
-    assert_ok(
-        drx_list_call(list, function,
-                      DRX_DESC(drx_call_desc, DRX_BINDINGS({"InputTensor", .buffer = in},
-                                                           {"OutputTensor", .buffer = out}))));
-    test_submit(list);
+    test_call(function, in, out);
     assert_ok(drx_buffer_read(out, 0, bytes, OUTPUTS));
     uint32_t wrong = 0;
     for (uint64_t o = 0; o < OUTPUTS; o++) {

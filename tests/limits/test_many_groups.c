@@ -101,12 +101,7 @@ static void test_an_operator_folds_its_groups_into_rows(void **state)
         words[i] = (i + 1) / 2;
     drx_buffer *in = test_buffer(words, 4ULL * (ROWS + 1)), *out = test_buffer(NULL, 4ULL * ROWS);
     free(words);
-    drx_list *list = test_list();
-    assert_ok(
-        drx_list_call(list, function,
-                      DRX_DESC(drx_call_desc, DRX_BINDINGS({"InputTensor", .buffer = in},
-                                                           {"OutputTensor", .buffer = out}))));
-    test_submit(list);
+    test_call(function, in, out);
     assert_counts(out);
     drx_buffer_release(in);
     drx_function_release(function);

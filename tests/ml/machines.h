@@ -14,6 +14,17 @@ struct machine {
     uint32_t threads, shared_bytes;
 };
 
+/* The matrix units of both tiers, as an initialiser. */
+#define BOTH_TIERS                                                                                 \
+    {.wave_size = 32,                                                                              \
+     .halves = {16, 16, 16},                                                                       \
+     .bytes = {16, 16, 32},                                                                        \
+     .in_registers = true,                                                                         \
+     .by_groups = true,                                                                            \
+     .group_step = {32, 32, 16},                                                                   \
+     .group_sizes = 128 | 256,                                                                     \
+     .max_side = 1024}
+
 static inline drx_device_info device_of(const struct machine *machine)
 {
     return (drx_device_info){.name = "invented",

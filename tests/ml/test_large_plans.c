@@ -16,16 +16,7 @@ enum {
 #define MOST UINT32_MAX
 #define HALFWAY (1U << 31)
 
-static const struct machine machine = {{.wave_size = 32,
-                                        .halves = {16, 16, 16},
-                                        .bytes = {16, 16, 32},
-                                        .in_registers = true,
-                                        .by_groups = true,
-                                        .group_step = {32, 32, 16},
-                                        .group_sizes = 128 | 256,
-                                        .max_side = 1024},
-                                       1024,
-                                       48 << 10};
+static const struct machine machine = {BOTH_TIERS, 1024, 48 << 10};
 
 static const drx_tensor *fill(drx_tensor *tensor, uint32_t type, size_t rank, const uint32_t *sizes,
                               const uint32_t *strides)

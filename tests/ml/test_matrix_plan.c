@@ -8,16 +8,7 @@
 enum { HALF = DML_TENSOR_DATA_TYPE_FLOAT16, SINGLE = DML_TENSOR_DATA_TYPE_FLOAT32 };
 
 static const struct machine machines[] = {
-    {{.wave_size = 32,
-      .halves = {16, 16, 16},
-      .bytes = {16, 16, 32},
-      .in_registers = true,
-      .by_groups = true,
-      .group_step = {32, 32, 16},
-      .group_sizes = 128 | 256,
-      .max_side = 1024},
-     1024,
-     48 << 10},
+    {BOTH_TIERS, 1024, 48 << 10},
     {{.wave_size = 64, .halves = {16, 16, 16}, .bytes = {16, 16, 16}}, 1024, 64 << 10},
     {{.wave_size = 16, .halves = {8, 16, 16}, .bytes = {8, 16, 32}}, 1024, 32 << 10},
     {{.wave_size = 8, .halves = {8, 8, 16}, .bytes = {8, 8, 32}}, 128, 16 << 10},

@@ -54,6 +54,16 @@ void test_submit(drx_list *list)
     drx_list_release(list);
 }
 
+void test_call(drx_function *function, drx_buffer *in, drx_buffer *out)
+{
+    drx_list *list = test_list();
+    assert_ok(
+        drx_list_call(list, function,
+                      DRX_DESC(drx_call_desc, DRX_BINDINGS({"InputTensor", .buffer = in},
+                                                           {"OutputTensor", .buffer = out}))));
+    test_submit(list);
+}
+
 void assert_buffer_equal(drx_buffer *buffer, const void *expected, size_t size)
 {
     void *found = malloc(size);

@@ -19,6 +19,9 @@ drx_list *test_list(void);
 /* Submits the list and releases it. */
 void test_submit(drx_list *list);
 
+/* Submits one call of an operator that has an InputTensor and an OutputTensor. */
+void test_call(drx_function *function, drx_buffer *in, drx_buffer *out);
+
 /* The buffer starts with these bytes. */
 void assert_buffer_equal(drx_buffer *buffer, const void *expected, size_t size);
 
